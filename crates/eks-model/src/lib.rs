@@ -1,4 +1,9 @@
 //! What Amazon EKS is, as plain data and pure functions: no async, no I/O and no Pulumi.
 
+pub mod arn;
 pub mod finding;
+pub mod image;
+pub mod instance;
+pub mod suggest;
 pub mod text;
+pub mod version;

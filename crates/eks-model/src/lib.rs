@@ -2,6 +2,7 @@
 
 pub mod arn;
 pub mod finding;
+pub mod iam;
 pub mod image;
 pub mod instance;
 pub mod suggest;

@@ -210,7 +210,8 @@ mod tests {
 
     #[test]
     fn plain_strings() {
-        for text in ["system:node:{{EC2PrivateDNSName}}", "a#b", "it's", "1.2.3", "1_", "10.0.0.0/8", "größe😀"] {
+        for text in ["system:node:{{EC2PrivateDNSName}}", "a#b", "it's", "nULL", "1.2.3", "1_", "10.0.0.0/8", "größe😀"]
+        {
             check(json!(text), text);
         }
     }

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 const FRAGMENTS: &str =
     "a§b§word§Z§ § § §  §\n§\n§\n\n§\n §: §:§ #§#§- §'§\"§\"\"\"§\\§---§é§ß§😀§日本§0§1§_§.§,§[§}§=";
-const KEYWORDS: &str = "~ null Null NULL nULL true True TRUE tRUE false False FALSE y Y yes Yes YES n N no No NO on On \
-                        ON oN off Off OFF << = .inf -.Inf +.INF .nan .NaN .NAN +.nan 1e999";
+const KEYWORDS: &str = "~ null Null NULL true True TRUE false False FALSE y Y yes Yes YES n N no No NO on On \
+                        ON off Off OFF << = .inf -.Inf +.INF .nan .NaN .NAN +.nan 1e999";
 
 /// A runner that gives the same `cases` values on every run.
 pub fn runner(cases: u32) -> TestRunner {

@@ -6,6 +6,7 @@ use super::Operator::{Equals, Null};
 use super::{Policy, Scope, Statement};
 
 const ELB: &str = "elasticloadbalancing";
+const ELB_PRINCIPAL: &str = "elasticloadbalancing.amazonaws.com";
 const REQUESTED_CLUSTER: &str = "aws:RequestTag/elbv2.k8s.aws/cluster";
 const OWNING_CLUSTER: &str = "aws:ResourceTag/elbv2.k8s.aws/cluster";
 
@@ -66,12 +67,10 @@ pub(super) fn policy(scope: Scope<'_>) -> Policy {
         .and("shield", &["CreateProtection", "DeleteProtection", "DescribeProtection", "GetSubscriptionState"])
         .and("waf-regional", FIREWALL)
         .and("wafv2", FIREWALL);
-    let linked_role = Statement::allow("iam", &["CreateServiceLinkedRole"]).on(["*"]);
-    let general = [
-        reads.on(["*"]),
-        protection.on(["*"]),
-        linked_role.when("iam:AWSServiceName", Equals, &["elasticloadbalancing.amazonaws.com"]),
-    ];
+    let linked_roles = Scope { region: "", ..scope }.arn("iam", &format!("role/aws-service-role/{ELB_PRINCIPAL}/*"));
+    let linked_role = Statement::allow("iam", &["CreateServiceLinkedRole"]).on([linked_roles]);
+    let general =
+        [reads.on(["*"]), protection.on(["*"]), linked_role.when("iam:AWSServiceName", Equals, &[ELB_PRINCIPAL])];
     Policy::new(general.into_iter().chain(security_groups(scope)).chain(load_balancers(scope)))
 }
 
@@ -91,7 +90,7 @@ fn load_balancers(scope: Scope<'_>) -> [Statement; 6] {
     let allow = |actions, kinds: &[&str]| Statement::allow(ELB, actions).on(kinds.iter().map(|k| scope.arn(ELB, k)));
     let tagged = ["loadbalancer/*/*/*", "targetgroup/*/*"];
     [
-        creating(Statement::allow(ELB, CREATIONS).on(["*"]), scope),
+        creating(allow(CREATIONS, &tagged), scope),
         creating(allow(&["AddTags"], &tagged), scope).when("elasticloadbalancing:CreateAction", Equals, CREATIONS),
         retagging(allow(&["AddTags", "RemoveTags"], &tagged), scope),
         owning(allow(CHANGES, &tagged), scope),

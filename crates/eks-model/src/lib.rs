@@ -1,6 +1,7 @@
 //! What Amazon EKS is, as plain data and pure functions: no async, no I/O and no Pulumi.
 
 pub mod arn;
+pub mod edition;
 pub mod finding;
 pub mod iam;
 pub mod image;

@@ -1,0 +1,117 @@
+//! What a provider offers, and how a request for it is carried out.
+
+use crate::{
+    Child, Decode, Decoder, Encode, Encoder, Error, Map, Output, Result, Scope, Urn, Value, construction::Construction,
+    deployment::Deployment, grpc::ProgramOptions, limits, monitor::Registration, schema::DescribeFields,
+};
+use std::sync::Arc;
+
+/// The inputs of a component. The struct's doc comment describes the component.
+pub trait Component: Decode + DescribeFields {
+    /// The component's type, such as `eks:index:Cluster`.
+    const TYPE: &'static str;
+    /// Why not to use it, if there is a reason.
+    const DEPRECATED: Option<&'static str> = None;
+    /// The types under which an older stack may hold it.
+    const FORMER_TYPES: &'static [&'static str] = &[];
+    /// Its outputs.
+    type Outputs: Encode + DescribeFields;
+
+    /// A parent that takes the place of the program's choice, if it belongs to this stack.
+    fn parent(&self) -> Option<Urn> {
+        None
+    }
+
+    /// Registers the children.
+    fn construct(self, scope: Scope) -> impl Future<Output = Result<Self::Outputs>> + Send;
+}
+
+/// The arguments of a component's method. The struct's doc comment describes the method.
+pub trait Method: Decode + DescribeFields {
+    /// The component's type, `/`, and the method's name.
+    const TOKEN: &'static str;
+    /// Its result.
+    type Outputs: Encode + DescribeFields;
+
+    /// Computes the result. It registers nothing.
+    fn call(self, scope: Scope) -> impl Future<Output = Result<Self::Outputs>> + Send;
+}
+
+/// A custom resource that lives in the state alone: reading it gives the state, and deleting it does nothing.
+pub trait StateResource: Send + Sync {
+    /// The inputs to store, given the stored ones.
+    fn check(&self, stored: Map<Value>, inputs: Map<Value>) -> Map<Value>;
+
+    /// Whether `inputs` call for a new state.
+    fn differs(&self, state: &Map<Value>, inputs: &Map<Value>) -> bool;
+
+    /// The state after a create or an update. The resource's id is its name.
+    fn apply(&self, inputs: Map<Value>, preview: bool) -> Result<Map<Value>>;
+}
+
+/// A program's request for a component or a method.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub name: String,
+    pub inputs: Map<Value>,
+    pub parent: Option<Urn>,
+    pub options: ProgramOptions,
+}
+
+/// What goes back to the program.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constructed {
+    /// The component. A method's result has none.
+    pub urn: Option<Urn>,
+    /// The outputs, with their marks.
+    pub outputs: Map<Value>,
+}
+
+fn open<T: Decode>(deployment: Arc<Deployment>, request: &mut Request) -> Result<(T, Scope)> {
+    limits::check(&request.inputs)?;
+    let inputs = std::mem::take(&mut request.inputs);
+    let (args, problems) = Decoder::run(&Value::Map(inputs.clone()));
+    let Some(args) = args else { return Err(Error::Inputs(problems.iter().map(Into::into).collect())) };
+    let providers =
+        request.options.providers.iter().map(|(package, provider)| (package.clone(), provider.as_str().into()));
+    let scope = Scope {
+        construction: Construction::new(deployment, inputs, problems),
+        name: request.name.as_str().into(),
+        urn: Output::known(request.parent.clone()),
+        providers: Arc::new(providers.collect()),
+    };
+    Ok((args, scope))
+}
+
+/// Waits for all work, whatever the result: an answer with a child in flight would make the engine delete it.
+async fn close(scope: &Scope, outputs: Result<Map<Value>>) -> Result<Constructed> {
+    let drained = scope.construction.drain().await;
+    let outputs = outputs?;
+    drained?;
+    scope.construction.require_sound_inputs()?;
+    Ok(Constructed { urn: scope.urn.settle().await?.cloned().flatten(), outputs })
+}
+
+pub(crate) async fn construct<C: Component>(deployment: Arc<Deployment>, mut request: Request) -> Result<Constructed> {
+    let (args, mut outer) = open::<C>(deployment, &mut request)?;
+    if let Some(parent) = args.parent().filter(|parent| outer.holds(parent)) {
+        outer.urn = Some(parent).into();
+    }
+    let options = Some(Box::new(request.options));
+    let registration =
+        Registration { type_token: C::TYPE.to_owned(), name: request.name, options, ..Default::default() };
+    let scope = outer.under(&Child::from_registration(&outer, registration, Box::new(())).register());
+    let outputs = async {
+        let outputs = args.construct(scope.clone()).await?;
+        // The outputs complete the component in the engine's eyes, so they follow every child.
+        scope.construction.drain().await?;
+        Ok(scope.publish(Box::new(outputs)).settle().await?.cloned().unwrap_or_default())
+    };
+    close(&scope, outputs.await).await
+}
+
+pub(crate) async fn call<M: Method>(deployment: Arc<Deployment>, mut request: Request) -> Result<Constructed> {
+    let (args, scope) = open::<M>(deployment, &mut request)?;
+    let outputs = async { Encoder::properties(&args.call(scope.clone()).await?).await };
+    close(&scope, outputs.await).await
+}

@@ -1,0 +1,28 @@
+//! The protocol over gRPC. The generated types stay inside this module.
+
+mod client;
+mod process;
+mod server;
+mod status;
+
+pub use process::serve;
+
+#[allow(missing_docs, dead_code, clippy::all)]
+mod proto {
+    tonic::include_proto!("pulumirpc");
+}
+
+/// The largest message that the engine sends or takes.
+const MAX_MESSAGE: usize = 400 << 20;
+
+/// The resource options of a `Construct` request, which go on the component's own registration.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ProgramOptions {
+    /// `URN::ID` by package.
+    pub providers: crate::Map<String>,
+    request: proto::RegisterResourceRequest,
+}
+
+fn urns(value: &crate::Value) -> Vec<String> {
+    value.all_marks().dependencies.iter().map(ToString::to_string).collect()
+}

@@ -1,0 +1,69 @@
+//! The engine, as a component sees it. The gRPC client and the in-memory engine both stand behind this.
+
+use crate::{Map, Result, Urn, Value, grpc::ProgramOptions};
+use futures_util::future::BoxFuture;
+use std::collections::BTreeSet;
+
+/// A request to register or read one resource.
+#[derive(Clone, Debug, Default)]
+pub struct Registration {
+    /// The type.
+    pub type_token: String,
+    /// The name in the program.
+    pub name: String,
+    /// The parent, or none for the stack.
+    pub parent: Option<Urn>,
+    /// False for a component.
+    pub custom: bool,
+    /// For a resource that is only read, its id.
+    pub read: Option<String>,
+    /// The inputs. Their marks give each property's dependencies.
+    pub inputs: Map<Value>,
+    /// Everything that the resource depends on, through its inputs or not.
+    pub dependencies: BTreeSet<Urn>,
+    /// The provider as `URN::ID`, or empty for the default one.
+    pub provider: String,
+    /// The version of the type's plugin.
+    pub version: &'static str,
+    /// The properties whose changes are not applied.
+    pub ignore_changes: Vec<String>,
+    /// Whether a delete leaves the resource in the cloud. False inherits the parent's choice.
+    pub retain_on_delete: bool,
+    /// The types under which an older stack may hold the resource.
+    pub former_types: &'static [&'static str],
+    /// The outputs to encrypt in the state.
+    pub secret_outputs: &'static [&'static str],
+    /// The options that the program gave, on the component itself.
+    pub(crate) options: Option<Box<ProgramOptions>>,
+}
+
+/// The engine's answer to a [`Registration`].
+#[derive(Clone, Debug)]
+pub(crate) struct Registered {
+    pub urn: Urn,
+    /// Empty for a component, and for a resource that does not exist yet.
+    pub id: String,
+    pub outputs: Map<Value>,
+    /// The step failed or was skipped, so missing outputs are unknown.
+    pub incomplete: bool,
+}
+
+/// A request to call a function of another provider.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Invocation {
+    /// The function.
+    pub token: &'static str,
+    /// Its arguments, which are known and plain.
+    pub args: Map<Value>,
+    /// The provider as `URN::ID`, or empty for the default one.
+    pub provider: String,
+    /// The version of the function's plugin.
+    pub version: &'static str,
+}
+
+pub(crate) trait Monitor: Send + Sync {
+    fn register(&self, registration: Registration) -> BoxFuture<'_, Result<Registered>>;
+    fn register_outputs(&self, urn: Urn, outputs: Map<Value>) -> BoxFuture<'_, Result<()>>;
+    fn invoke(&self, invocation: Invocation) -> BoxFuture<'_, Result<Map<Value>>>;
+    fn warn(&self, urn: Option<Urn>, message: String) -> BoxFuture<'_, Result<()>>;
+}

@@ -1,0 +1,159 @@
+//! The place in the resource tree where a component works.
+
+use crate::{
+    Child, Encode, Encoder, Error, Map, Marks, Output, Problem, Record, Resource, Stack, Urn, Value,
+    construction::Construction, monitor::Registration,
+};
+use futures_util::future::{Either, select};
+use std::{pin::pin, sync::Arc, time::Duration};
+
+/// A parent for resources, with the providers that its children and lookups use.
+///
+/// Nothing here waits: each call starts its work and gives outputs. The component ends when all work has.
+#[derive(Clone)]
+pub struct Scope {
+    pub(crate) construction: Arc<Construction>,
+    pub(crate) name: Arc<str>,
+    pub(crate) urn: Output<Option<Urn>>,
+    /// `URN::ID` by package.
+    pub(crate) providers: Arc<Map<Output<String>>>,
+}
+
+/// The package that a type belongs to; for a provider, the package that it serves.
+pub(crate) fn package_of(token: &str) -> &str {
+    token.strip_prefix("pulumi:providers:").unwrap_or_else(|| token.split(':').next().unwrap_or_default())
+}
+
+impl Scope {
+    /// The component's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The stack that is being deployed.
+    pub fn stack(&self) -> &Stack {
+        &self.construction.deployment.stack
+    }
+
+    /// The value of a key of the stack's configuration, such as `aws:profile`.
+    pub fn config(&self, key: &str) -> Option<Output<String>> {
+        let marks = Marks { secret: self.stack().secret_keys.iter().any(|secret| secret == key), ..Marks::default() };
+        Some(Output::new(Some(self.stack().config.get(key)?.clone()), marks))
+    }
+
+    /// The inputs as they arrived.
+    pub fn raw_inputs(&self) -> &Map<Value> {
+        &self.construction.inputs
+    }
+
+    /// What decoding the inputs found.
+    pub fn problems(&self) -> &[Problem] {
+        &self.construction.problems
+    }
+
+    /// Whether a resource belongs to the stack that is being deployed.
+    pub fn holds(&self, urn: &Urn) -> bool {
+        self.construction.deployment.holds(urn)
+    }
+
+    /// Opens a value for reading its properties.
+    pub fn record(&self, value: &Output<Value>) -> Record {
+        Record::new(self.construction.clone(), value)
+    }
+
+    /// Opens a struct for reading its properties, as a program would get them.
+    pub fn record_of(&self, source: impl Encode) -> Record {
+        self.record(&Output::later(async move { Ok(Encoder::settle(&source).await?.into()) }))
+    }
+
+    /// Prepares a child named `name`, which [`Child::register`] registers.
+    pub fn child<R: Resource>(&self, name: impl Into<String>, inputs: R) -> Child {
+        Child::new::<R>(self, name.into(), Box::new(inputs))
+    }
+
+    /// Registers a child whose name is the component's, `-`, and `suffix`.
+    pub fn add(&self, suffix: &str, inputs: impl Resource) -> Record {
+        self.child(self.child_name(suffix), inputs).register()
+    }
+
+    /// The component's name, `-`, and `suffix`.
+    pub fn child_name(&self, suffix: &str) -> String {
+        format!("{}-{suffix}", self.name)
+    }
+
+    /// Takes an existing resource into the stack as a child, without managing it.
+    pub fn read<R: Resource>(&self, name: impl Into<String>, id: &Output<String>) -> Record {
+        Child::new::<R>(self, name.into(), Box::new(())).read(id.clone())
+    }
+
+    /// Registers a component inside this one. `build` registers its children; its outputs follow them.
+    pub fn component<O: Encode + Clone>(&self, token: &str, name: &str, build: impl FnOnce(&Self) -> O) -> (Record, O) {
+        let registration =
+            Registration { type_token: token.to_owned(), name: name.to_owned(), ..Registration::default() };
+        let component = Child::from_registration(self, registration, Box::new(())).register();
+        let scope = Self { name: name.into(), ..self.under(&component) };
+        let outputs = build(&scope);
+        let published = scope.publish(Box::new(outputs.clone()));
+        (self.record(&component.value().with(&published.map(|_| ()))), outputs)
+    }
+
+    /// Registers the outputs of this scope's component, once they are settled.
+    pub(crate) fn publish(&self, outputs: Box<dyn Encode>) -> Output<Map<Value>> {
+        let scope = self.clone();
+        self.construction.spawn(async move {
+            let outputs = Encoder::properties(&*outputs).await?;
+            if let Some(Some(urn)) = scope.urn.settle().await? {
+                scope.construction.deployment.monitor.register_outputs(urn.clone(), outputs.clone()).await?;
+            }
+            Ok(outputs.into())
+        })
+    }
+
+    /// This scope, with `parent` as the parent of its children.
+    #[must_use]
+    pub fn under(&self, parent: &Record) -> Self {
+        Self { urn: parent.text("urn").map(|urn| urn.parse().ok()), ..self.clone() }
+    }
+
+    /// This scope, with `provider` for the children and lookups of `package`.
+    #[must_use]
+    pub fn using(&self, package: &str, provider: &Record) -> Self {
+        let id = provider.id().map_unknown(|id| id.map_or(crate::wire::UNKNOWN, String::as_str).to_owned());
+        let mut providers = (*self.providers).clone();
+        providers.insert(package.to_owned(), crate::apply!(|urn = provider.text("urn"), id| format!("{urn}::{id}")));
+        Self { providers: Arc::new(providers), ..self.clone() }
+    }
+
+    /// The provider for a type or function; empty for the default one.
+    pub(crate) fn provider_for(&self, token: &str) -> Output<String> {
+        self.providers.get(package_of(token)).cloned().unwrap_or_default()
+    }
+
+    /// Shows a warning on the component's row.
+    pub fn warn(&self, message: String) {
+        let scope = self.clone();
+        self.construction.spawn(async move {
+            let urn = scope.urn.settle().await?.cloned().flatten();
+            scope.construction.deployment.monitor.warn(urn, message).await.map(Output::known)
+        });
+    }
+
+    /// Gives `key` to this component for the rest of the run, or names the component that has it already.
+    pub fn claim(&self, key: String) -> Option<String> {
+        self.construction.deployment.claim(key, &self.name)
+    }
+
+    /// Settles `duration` after `start`. A preview does not wait, and cancelling the deployment ends the wait.
+    pub fn pause(&self, start: &Output<()>, duration: Duration) -> Output<()> {
+        let (start, deployment) = (start.clone(), self.construction.deployment.clone());
+        Output::later(async move {
+            let cancelled = pin!(deployment.cancelled.notified());
+            start.settle().await?;
+            let duration = if deployment.stack.preview { Duration::ZERO } else { duration };
+            match select(pin!(tokio::time::sleep(duration)), cancelled).await {
+                Either::Left(_) => Ok(start),
+                Either::Right(_) => Err(Error::Stopped),
+            }
+        })
+    }
+}

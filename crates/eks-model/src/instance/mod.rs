@@ -156,6 +156,7 @@ impl Family {
 pub struct InstanceType {
     name: String,
     dot: usize,
+    confirmed: Option<Architecture>,
 }
 
 impl InstanceType {
@@ -164,6 +165,12 @@ impl InstanceType {
         let names =
             FAMILIES.iter().flat_map(|family| family.sizes().map(|(size, _)| format!("{}.{size}", family.name)));
         suggest::nearest(text, names)?.parse().ok()
+    }
+
+    /// The same type, now that EC2 has said that it exists and has `architecture`.
+    #[must_use]
+    pub fn confirmed(self, architecture: Architecture) -> Self {
+        Self { confirmed: Some(architecture), ..self }
     }
 
     /// The whole name.
@@ -183,7 +190,7 @@ impl InstanceType {
 
     /// The architecture of its processor.
     pub fn architecture(&self) -> Architecture {
-        self.fact(|family| family.architecture)
+        self.confirmed.unwrap_or_else(|| self.fact(|family| family.architecture))
     }
 
     /// Its accelerator, if EKS has a driver for it.
@@ -201,14 +208,14 @@ impl InstanceType {
         self.fact(|family| family.platform == Platform::Mac)
     }
 
-    /// Whether the table holds its family. If not, the other answers are read from the name.
+    /// Whether the table or EC2 knows its family. If not, the architecture is read from the name.
     pub fn is_known_family(&self) -> bool {
-        self.row().is_some()
+        self.confirmed.is_some() || self.row().is_some()
     }
 
-    /// Whether the table holds its family, and its size too if it lists the family's sizes.
+    /// Whether EC2 confirmed it, or the table holds its family and, where it lists sizes, its size.
     pub fn is_known(&self) -> bool {
-        self.row().is_some_and(|family| family.sizes.is_empty()) || self.efa().is_some()
+        self.confirmed.is_some() || self.row().is_some_and(|family| family.sizes.is_empty()) || self.efa().is_some()
     }
 
     /// Its support for EFA, or `None` if the table cannot tell.
@@ -234,7 +241,7 @@ impl FromStr for InstanceType {
             Some((family, size))
                 if word(family) && word(size) && text.starts_with(|c: char| c.is_ascii_alphabetic()) =>
             {
-                Ok(Self { name: text.to_ascii_lowercase(), dot: family.len() })
+                Ok(Self { name: text.to_ascii_lowercase(), dot: family.len(), confirmed: None })
             }
             _ => Err(InstanceError::Type),
         }

@@ -1,0 +1,155 @@
+//! The authentication mode, `aws-auth`, and whether nodes are let in.
+
+use super::{plainly, when};
+use crate::arn::Arn;
+use crate::authentication::{AuthenticationMode, EntryType};
+use crate::finding::Finding;
+
+rules! {
+    ENTRIES_NEED_API_MODE: Error, "entries-need-api-mode",
+        "Access entries are given, but the authentication mode is CONFIG_MAP. EKS refuses them.",
+        "Set authenticationMode to API_AND_CONFIG_MAP, or to API on a new cluster.";
+    MAPPINGS_NEED_CONFIG_MAP: Error, "mappings-need-config-map",
+        "These mappings go in aws-auth, which EKS ignores in the authentication mode API.",
+        "Use accessEntries instead, or set authenticationMode to API_AND_CONFIG_MAP on a new cluster.";
+    MAPPED_ROLE_HAS_PATH: Warning, "mapped-role-has-path",
+        "A role in aws-auth has a path in its ARN, so it never matches.",
+        "Write the ARN without its path.";
+    MANAGED_ROLE_NOT_LISTED: Error, "managed-role-not-listed",
+        "The role of a managed group is not among the cluster's instance roles, so the next write of aws-auth locks \
+         its nodes out.",
+        "Add the role to the cluster's instanceRoles, or set the cluster's authenticationMode to API_AND_CONFIG_MAP.";
+    NODE_ROLE_NOT_ADMITTED: Warning, "node-role-not-admitted",
+        "The cluster declares no access for the role of self-managed nodes. \
+         Unless it is granted elsewhere, they never join.",
+        "Give the role an access entry, or add it to the cluster's instanceRoles.";
+    NODE_ENTRY_TYPE: Warning, "node-entry-type",
+        "The access entry of a node role has a type that does not fit the nodes. They may not join.",
+        "Give the entry the type for these nodes.";
+    ROLE_SHARED_WITH_WINDOWS: Warning, "role-shared-with-windows",
+        "Linux and Windows nodes share a role, which can be admitted as only one of them. Windows pods may lack DNS.",
+        "Give the Windows nodes a role of their own.";
+    WINDOWS_PREREQUISITE: Warning, "windows-prerequisite",
+        "The cluster lacks something that Windows nodes need. Their pods get no address or no DNS.",
+        "Add what is missing, unless it is managed elsewhere.";
+}
+
+/// What a cluster needs before Windows pods work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowsPrerequisite {
+    /// The cluster role has `AmazonEKSVPCResourceController`.
+    ControllerPolicy,
+    /// The VPC CNI has `enable-windows-ipam`.
+    AddressManagement,
+    /// There are Linux nodes or a Fargate profile for CoreDNS.
+    LinuxCapacity,
+}
+
+/// Checks the `mode` of a cluster that has access entries at `path`.
+pub fn check_entries_mode(path: &str, mode: AuthenticationMode) -> Vec<Finding> {
+    plainly(!mode.has_entries(), &ENTRIES_NEED_API_MODE, path)
+}
+
+/// Checks the `mode` of a cluster that has `aws-auth` mappings at `path`.
+pub fn check_mappings_mode(path: &str, mode: AuthenticationMode) -> Vec<Finding> {
+    plainly(!mode.has_config_map(), &MAPPINGS_NEED_CONFIG_MAP, path)
+}
+
+/// Checks a `role` as it is written to `aws-auth`.
+pub fn check_mapped_role(path: &str, role: &Arn) -> Vec<Finding> {
+    when(role.is("iam", "role") && role.without_path() != *role, || {
+        let finding = MAPPED_ROLE_HAS_PATH.at(path, format!("{role} has a path, so aws-auth never matches it."));
+        finding.remedy(format!("Write {}.", role.without_path()))
+    })
+}
+
+fn among(role: &Arn, roles: &[Arn]) -> bool {
+    roles.iter().any(|other| other.without_path() == role.without_path())
+}
+
+/// Checks the `role` of a managed group against the `instance_roles` of a cluster in `CONFIG_MAP` mode.
+pub fn check_managed_role(path: &str, role: &Arn, instance_roles: &[Arn]) -> Vec<Finding> {
+    when(!among(role, instance_roles), || {
+        let problem = format!(
+            "The cluster is in CONFIG_MAP mode and does not list {role}. \
+             The next write of aws-auth locks these nodes out."
+        );
+        MANAGED_ROLE_NOT_LISTED.at(path, problem)
+    })
+}
+
+/// Checks the `role` of self-managed nodes against those that the cluster admits, by entry or in `aws-auth`.
+pub fn check_self_managed_role(path: &str, role: &Arn, admitted: &[Arn]) -> Vec<Finding> {
+    when(!among(role, admitted), || {
+        let problem =
+            format!("The cluster declares no access for {role}. Unless it is granted elsewhere, the nodes never join.");
+        NODE_ROLE_NOT_ADMITTED.at(path, problem)
+    })
+}
+
+/// Compares the type of the entry `declared` for a node or Fargate role with the one that is `needed`.
+pub fn check_node_entry_type(path: &str, declared: EntryType, needed: EntryType) -> Vec<Finding> {
+    when(declared != needed, || {
+        let problem = format!("The access entry of this role has type {declared}, so the nodes may not join.");
+        NODE_ENTRY_TYPE.at(path, problem).remedy(format!("Give the entry the type {needed}."))
+    })
+}
+
+/// Checks the `role` of Windows nodes against the roles of the cluster's Linux nodes.
+pub fn check_windows_role(path: &str, role: &Arn, linux_roles: &[Arn]) -> Vec<Finding> {
+    plainly(among(role, linux_roles), &ROLE_SHARED_WITH_WINDOWS, path)
+}
+
+/// Reports what the cluster of a Windows group is known to be `missing`.
+pub fn check_windows_prerequisites(path: &str, missing: &[WindowsPrerequisite]) -> Vec<Finding> {
+    let finding = |prerequisite: &WindowsPrerequisite| {
+        let (problem, remedy) = match prerequisite {
+            WindowsPrerequisite::ControllerPolicy => (
+                "The cluster role lacks a policy without which Windows pods get no address.",
+                "Attach AmazonEKSVPCResourceController to the cluster role.",
+            ),
+            WindowsPrerequisite::AddressManagement => (
+                "The VPC CNI does not manage Windows addresses, so Windows pods get none.",
+                "Set enable-windows-ipam to \"true\" in the ConfigMap kube-system/amazon-vpc-cni.",
+            ),
+            WindowsPrerequisite::LinuxCapacity => {
+                ("CoreDNS cannot run on Windows, so pods have no DNS.", "Add a Linux node group or a Fargate profile.")
+            }
+        };
+        WINDOWS_PREREQUISITE.at(path, problem).remedy(remedy)
+    };
+    missing.iter().map(finding).collect()
+}
+
+#[test]
+fn cases() {
+    use super::tests::{check, the};
+    use AuthenticationMode::*;
+    let (role, nested): (Arn, [Arn; 1]) = (the("arn:aws:iam::1:role/nodes"), [the("arn:aws:iam::1:role/a/nodes")]);
+    check(
+        RULES,
+        &[
+            (check_entries_mode("p", ApiAndConfigMap), ""),
+            (check_entries_mode("p", ConfigMap), "entries-need-api-mode p | authenticationMode"),
+            (check_mappings_mode("p", ApiAndConfigMap), ""),
+            (check_mappings_mode("p", Api), "mappings-need-config-map p"),
+            (check_mapped_role("p", &role), ""),
+            (check_mapped_role("p", &nested[0]), "mapped-role-has-path p | Write arn:aws:iam::1:role/nodes."),
+            (check_managed_role("p", &role, &nested), ""),
+            (
+                check_managed_role("p", &role, &[]),
+                "managed-role-not-listed p | role/nodes | instanceRoles | authenticationMode",
+            ),
+            (check_self_managed_role("p", &role, &nested), ""),
+            (check_self_managed_role("p", &role, &[]), "node-role-not-admitted p"),
+            (check_node_entry_type("p", EntryType::Ec2Linux, EntryType::Ec2Linux), ""),
+            (check_node_entry_type("p", EntryType::Standard, EntryType::Ec2Linux), "node-entry-type p | EC2_LINUX"),
+            (check_windows_role("p", &role, &[]), ""),
+            (check_windows_role("p", &role, &nested), "role-shared-with-windows p"),
+            (
+                check_windows_prerequisites("p", &[WindowsPrerequisite::AddressManagement]),
+                "windows-prerequisite p | ipam",
+            ),
+        ],
+    );
+}

@@ -1,0 +1,113 @@
+//! What a program asks for, against the cluster or node group that already exists.
+//!
+//! A step backwards is only a warning: the resource may have moved on outside Pulumi, and then Pulumi sends nothing.
+
+use std::collections::BTreeSet;
+
+use super::network::Subnet;
+use super::{listed, plainly, quoted, when};
+use crate::authentication::AuthenticationMode;
+use crate::finding::Finding;
+use crate::version::KubernetesVersion;
+
+rules! {
+    UPGRADE_SKIPS_VERSION: Error, "upgrade-skips-version",
+        "The cluster would go up by more than one minor version. EKS refuses that.",
+        "Upgrade by one minor version an update.";
+    VERSION_DOWNGRADE: Warning, "version-downgrade",
+        "The cluster runs a newer version than the program names. \
+         EKS goes back only one version, within seven days of an upgrade.",
+        "Name the version that the cluster runs, unless you are rolling an upgrade back.";
+    AUTHENTICATION_SKIPS_MODE: Error, "authentication-skips-mode",
+        "The cluster would go from CONFIG_MAP straight to API. EKS refuses that.",
+        "Deploy API_AND_CONFIG_MAP first, then API.";
+    AUTHENTICATION_GOES_BACK: Warning, "authentication-goes-back",
+        "The cluster has a later authentication mode than the program names. EKS refuses to go back.",
+        "Name the mode that the cluster has.";
+    CLUSTER_ZONES_CHANGE: Error, "cluster-zones-change",
+        "The cluster's new subnets are not in the same zones as its present ones. EKS refuses the update.",
+        "Keep a subnet in each of the present zones, and in no other. Node groups may use other zones.";
+    CHANGE_REPLACES: Warning, "change-replaces",
+        "A setting that is fixed at creation changes, so the cluster or node group is replaced.",
+        "Restore the old value unless you want the replacement.";
+    TEMPLATE_IMAGE_TOGGLED: Error, "template-image-toggled",
+        "An image id is added to or removed from the launch template of an existing managed group. \
+         EKS refuses the update.",
+        "Make a new group under another name, and then remove this one.";
+}
+
+/// Compares the version that a cluster runs with the one `wanted`.
+pub fn check_version(path: &str, existing: KubernetesVersion, wanted: KubernetesVersion) -> Vec<Finding> {
+    let step = format!("The cluster runs {existing} and the program names {wanted}.");
+    match wanted.minor().checked_sub(existing.minor()) {
+        Some(0 | 1) => Vec::new(),
+        Some(_) => {
+            let next = KubernetesVersion::new(existing.minor() + 1);
+            let finding = UPGRADE_SKIPS_VERSION.at(path, format!("{step} EKS refuses to skip a version."));
+            vec![finding.remedy(format!("Deploy {next} first."))]
+        }
+        None => {
+            let problem = format!("{step} EKS goes back only one version, within seven days of an upgrade.");
+            vec![VERSION_DOWNGRADE.at(path, problem)]
+        }
+    }
+}
+
+/// Compares the authentication mode that a cluster has with the one `wanted`.
+pub fn check_mode(path: &str, existing: AuthenticationMode, wanted: AuthenticationMode) -> Vec<Finding> {
+    let backwards = when(wanted < existing, || {
+        let problem = format!("The cluster has mode {existing}, and EKS refuses to go back to {wanted}.");
+        AUTHENTICATION_GOES_BACK.at(path, problem)
+    });
+    [backwards, plainly(!existing.has_entries() && !wanted.has_config_map(), &AUTHENTICATION_SKIPS_MODE, path)].concat()
+}
+
+/// Compares the zones of a cluster's subnets with those of the `wanted` ones. A move to another VPC is not judged.
+pub fn check_zones(path: &str, existing: &[Subnet], wanted: &[Subnet]) -> Vec<Finding> {
+    let zones = |subnets: &[Subnet]| subnets.iter().map(|subnet| subnet.zone.clone()).collect::<BTreeSet<_>>();
+    let same_vpc = existing.first().zip(wanted.first()).is_some_and(|(old, new)| old.vpc_id == new.vpc_id);
+    when(same_vpc && zones(existing) != zones(wanted), || {
+        let (old, new) = (listed(zones(existing)), listed(zones(wanted)));
+        CLUSTER_ZONES_CHANGE.at(path, format!("The cluster is in {old}, and EKS refuses to move it to {new}."))
+    })
+}
+
+/// Compares a setting that is fixed at creation. `resource` is what would be replaced, such as `cluster`.
+pub fn check_fixed(path: &str, resource: &str, existing: &str, wanted: &str) -> Vec<Finding> {
+    when(existing != wanted, || {
+        let (old, new) = (quoted(existing), quoted(wanted));
+        CHANGE_REPLACES.at(path, format!("This changes from {old} to {new}, which replaces the {resource}."))
+    })
+}
+
+/// Compares whether an existing managed group's template names an image with whether its next version does.
+pub fn check_template_image(path: &str, had_image: bool, has_image: bool) -> Vec<Finding> {
+    plainly(had_image != has_image, &TEMPLATE_IMAGE_TOGGLED, path)
+}
+
+#[test]
+fn cases() {
+    use super::tests::{check, subnet};
+    use AuthenticationMode::*;
+    let v = KubernetesVersion::new;
+    let moved = Subnet { vpc_id: "vpc-2".into(), ..subnet('c') };
+    check(
+        RULES,
+        &[
+            (check_version("p", v(34), v(35)), ""),
+            (check_version("p", v(34), v(36)), "upgrade-skips-version p | Deploy 1.35"),
+            (check_version("p", v(34), v(32)), "version-downgrade p"),
+            (check_mode("p", ConfigMap, ApiAndConfigMap), ""),
+            (check_mode("p", Api, Api), ""),
+            (check_mode("p", ConfigMap, Api), "authentication-skips-mode p"),
+            (check_mode("p", Api, ConfigMap), "authentication-goes-back p"),
+            (check_zones("p", &['a', 'b'].map(subnet), &['b', 'a', 'a'].map(subnet)), ""),
+            (check_zones("p", &['a', 'b'].map(subnet), &[moved]), ""),
+            (check_zones("p", &['a', 'b'].map(subnet), &['a', 'c'].map(subnet)), "cluster-zones-change p | us-west-2c"),
+            (check_fixed("p", "cluster", "ipv4", "ipv4"), ""),
+            (check_fixed("p", "cluster", "ipv4", "ipv6"), "change-replaces p | the cluster"),
+            (check_template_image("p", true, true), ""),
+            (check_template_image("p", false, true), "template-image-toggled p"),
+        ],
+    );
+}

@@ -1,0 +1,41 @@
+//! The logs and the encryption of the control plane.
+
+use super::general::check_choice;
+use super::when;
+use crate::arn::Arn;
+use crate::finding::Finding;
+
+rules! {
+    KEY_IN_OTHER_REGION: Error, "key-in-other-region",
+        "The KMS key is in another region than the cluster. EKS refuses it.",
+        "Use a key, or a replica of a multi-region key, in the cluster's region.";
+}
+
+/// The logs that a control plane can write.
+pub const LOG_TYPES: [&str; 5] = ["api", "audit", "authenticator", "controllerManager", "scheduler"];
+
+/// Checks one log type.
+pub fn check_log_type(path: &str, log_type: &str) -> Vec<Finding> {
+    check_choice(path, log_type, &LOG_TYPES)
+}
+
+/// Checks that the `key` for secrets is in the cluster's `region`.
+pub fn check_key_region(path: &str, key: &Arn, region: &str) -> Vec<Finding> {
+    when(key.region != region, || {
+        KEY_IN_OTHER_REGION.at(path, format!("{key} is not in the cluster's region, {region}. EKS refuses it."))
+    })
+}
+
+#[test]
+fn cases() {
+    let key = super::tests::the("arn:aws:kms:us-west-2:1:key/a");
+    super::tests::check(
+        RULES,
+        &[
+            (check_log_type("p", "controllerManager"), ""),
+            (check_log_type("p", "audits"), "invalid-input p | mean audit?"),
+            (check_key_region("p", &key, "us-west-2"), ""),
+            (check_key_region("p", &key, "us-east-1"), "key-in-other-region p | us-east-1"),
+        ],
+    );
+}

@@ -1,0 +1,50 @@
+//! Fargate profiles. `names::check` checks their names.
+
+use super::{listed, plainly, when};
+use crate::finding::Finding;
+
+rules! {
+    SELECTOR_WITHOUT_NAMESPACE: Error, "selector-without-namespace",
+        "A Fargate selector has no namespace. EKS refuses it.",
+        "Name a namespace. The wildcard * matches all of them.";
+    FARGATE_IN_PUBLIC_SUBNET: Error, "fargate-in-public-subnet",
+        "A Fargate profile has a public subnet. EKS refuses it.",
+        "Give the profile only private subnets.";
+    FARGATE_QUOTA: Warning, "fargate-quota",
+        "A Fargate profile has over 5 selectors, or a selector over 5 labels. EKS refuses that at the default quota.",
+        "Use wildcards or another profile, or raise the quota.";
+}
+
+/// Checks the namespace of one selector.
+pub fn check_namespace(path: &str, namespace: Option<&str>) -> Vec<Finding> {
+    plainly(namespace.is_none_or(str::is_empty), &SELECTOR_WITHOUT_NAMESPACE, path)
+}
+
+/// Checks how many selectors a profile has, or how many labels a selector has.
+pub fn check_count(path: &str, count: usize) -> Vec<Finding> {
+    when(count > 5, || {
+        FARGATE_QUOTA.at(path, format!("There are {count} of these. EKS refuses over 5 at the default quota."))
+    })
+}
+
+/// Checks a profile's subnets. `public_ids` are those of them that route to an internet gateway.
+pub fn check_subnets(path: &str, public_ids: &[&str]) -> Vec<Finding> {
+    when(!public_ids.is_empty(), || {
+        let problem = format!("EKS refuses public subnets in a Fargate profile, and it has {}.", listed(public_ids));
+        FARGATE_IN_PUBLIC_SUBNET.at(path, problem)
+    })
+}
+
+#[test]
+fn cases() {
+    super::tests::check(
+        RULES,
+        &[
+            ([check_namespace("p", Some("*")), check_count("p", 5), check_subnets("p", &[])].concat(), ""),
+            (check_namespace("p", None), "selector-without-namespace p"),
+            (check_namespace("p", Some("")), "selector-without-namespace p"),
+            (check_count("p", 6), "fargate-quota p"),
+            (check_subnets("p", &["subnet-a"]), "fargate-in-public-subnet p | subnet-a"),
+        ],
+    );
+}

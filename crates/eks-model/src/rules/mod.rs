@@ -1,0 +1,133 @@
+//! Preflight rules: small pure functions from a few values to the findings about them, in a module a topic.
+//!
+//! A function takes the path of each input as the user wrote it, and only the values that it needs, so that a caller
+//! can skip it while one of them is unknown.
+//!
+//! An error is certain to fail. A rule is a warning if a limit can be raised, a table can be stale, the outcome depends
+//! on whether a resource exists, or it rests on a looked-up setting that the same update may be about to change.
+
+/// Declares the rules of a module, each as `NAME: Level, code, summary, remedy;`, and their list.
+macro_rules! rules {
+    ($($name:ident: $level:ident, $code:literal, $summary:literal, $remedy:literal;)+) => {
+        $(
+            #[doc = $summary]
+            pub static $name: $crate::finding::Rule = $crate::finding::Rule {
+                code: $code,
+                level: $crate::finding::Level::$level,
+                summary: $summary,
+                remedy: $remedy,
+            };
+        )+
+
+        /// Every rule of this module.
+        pub static RULES: &[&$crate::finding::Rule] = &[$(&$name),+];
+    };
+}
+
+pub mod access;
+pub mod auto_mode;
+pub mod changes;
+pub mod control_plane;
+pub mod endpoint;
+pub mod entries;
+pub mod fargate;
+pub mod general;
+pub mod images;
+pub mod instances;
+pub mod ipv6;
+pub mod launch_templates;
+pub mod names;
+pub mod network;
+pub mod pod_identity;
+pub mod scaling;
+pub mod scheduling;
+pub mod security_groups;
+pub mod tags;
+#[cfg(test)]
+mod tests;
+pub mod user_data;
+pub mod versions;
+pub mod volumes;
+
+use std::fmt::Display;
+
+use crate::finding::{Finding, Rule};
+
+/// The rules of each module, under a heading for the docs.
+pub static TOPICS: &[(&str, &[&Rule])] = &[
+    ("Inputs", general::RULES),
+    ("Names", names::RULES),
+    ("Tags", tags::RULES),
+    ("Kubernetes versions", versions::RULES),
+    ("Control plane", control_plane::RULES),
+    ("Changes to what exists", changes::RULES),
+    ("Network", network::RULES),
+    ("IPv6", ipv6::RULES),
+    ("API endpoint", endpoint::RULES),
+    ("Security groups", security_groups::RULES),
+    ("Access", access::RULES),
+    ("Access entries", entries::RULES),
+    ("Pod Identity", pod_identity::RULES),
+    ("Auto Mode", auto_mode::RULES),
+    ("Fargate", fargate::RULES),
+    ("Instance types", instances::RULES),
+    ("Images", images::RULES),
+    ("Launch templates", launch_templates::RULES),
+    ("User data", user_data::RULES),
+    ("Labels and taints", scheduling::RULES),
+    ("Scaling", scaling::RULES),
+    ("Volumes", volumes::RULES),
+];
+
+/// Every rule, by topic.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    TOPICS.iter().flat_map(|(_, rules)| rules.iter().copied())
+}
+
+/// The rule that has `code`.
+pub fn find(code: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.code == code)
+}
+
+/// Who runs a node group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeKind {
+    /// EKS does, so its API checks the settings.
+    Managed,
+    /// An Auto Scaling group of the user's does.
+    SelfManaged,
+}
+
+/// One finding if `broken` holds, and otherwise none.
+fn when(broken: bool, finding: impl FnOnce() -> Finding) -> Vec<Finding> {
+    broken.then(finding).into_iter().collect()
+}
+
+/// One finding in the rule's own words if `broken` holds.
+fn plainly(broken: bool, rule: &'static Rule, path: &str) -> Vec<Finding> {
+    when(broken, || rule.at(path, rule.summary))
+}
+
+/// Text of the user's for a message: in quotes, on one line, and cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(120) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The items with commas between them.
+fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Puts a likely correction in front of the finding's remedy.
+fn suggesting(finding: Finding, correction: Option<impl Display>) -> Finding {
+    match correction {
+        Some(correction) => {
+            let remedy = format!("Did you mean {correction}? {}", finding.remedy);
+            finding.remedy(remedy)
+        }
+        None => finding,
+    }
+}

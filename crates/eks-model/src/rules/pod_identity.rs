@@ -1,0 +1,64 @@
+//! Pod Identity associations. `general::check_account` checks their roles.
+
+use std::collections::HashSet;
+
+use super::{plainly, quoted};
+use crate::finding::Finding;
+
+rules! {
+    DUPLICATE_POD_IDENTITY: Error, "duplicate-pod-identity",
+        "A service account has two Pod Identity associations. EKS refuses the second.",
+        "Keep one association, with a role that has all the permissions.";
+    POD_IDENTITY_POLICY_WITH_TAGS: Error, "pod-identity-policy-with-tags",
+        "A Pod Identity association has a policy while session tags are on. EKS refuses that.",
+        "Set disableSessionTags to true, or remove the policy.";
+    POD_IDENTITY_WITHOUT_AGENT: Warning, "pod-identity-without-agent",
+        "The cluster declares no Pod Identity agent. Unless it is installed elsewhere, pods get no credentials.",
+        "Install the add-on eks-pod-identity-agent.";
+    POD_IDENTITY_WITHOUT_LINUX_NODES: Warning, "pod-identity-without-linux-nodes",
+        "Pod Identity works only on Linux EC2 nodes. Pods on Fargate or Windows get no credentials.",
+        "Run the pods on Linux nodes, or use IAM roles for service accounts.";
+}
+
+/// Checks that no service account has two associations. Each item is a path, a namespace and a service account.
+pub fn check_unique(associations: &[(&str, &str, &str)]) -> Vec<Finding> {
+    let mut seen = HashSet::new();
+    let finding = |(path, namespace, account): &(&str, &str, &str)| {
+        let name = quoted(&format!("{namespace}/{account}"));
+        DUPLICATE_POD_IDENTITY
+            .at(*path, format!("The service account {name} has an association already. EKS refuses a second."))
+    };
+    associations.iter().filter(|(_, namespace, account)| !seen.insert((*namespace, *account))).map(finding).collect()
+}
+
+/// Checks an association that has a policy at `path`.
+pub fn check_policy(path: &str, session_tags_disabled: bool) -> Vec<Finding> {
+    plainly(!session_tags_disabled, &POD_IDENTITY_POLICY_WITH_TAGS, path)
+}
+
+/// Checks that the cluster has the agent, as an add-on or through Auto Mode.
+pub fn check_agent(path: &str, has_agent: bool) -> Vec<Finding> {
+    plainly(!has_agent, &POD_IDENTITY_WITHOUT_AGENT, path)
+}
+
+/// Checks that the cluster has nodes on which the agent runs.
+pub fn check_nodes(path: &str, has_linux_ec2_nodes: bool) -> Vec<Finding> {
+    plainly(!has_linux_ec2_nodes, &POD_IDENTITY_WITHOUT_LINUX_NODES, path)
+}
+
+#[test]
+fn cases() {
+    super::tests::check(
+        RULES,
+        &[
+            (
+                check_unique(&[("a", "web", "app"), ("b", "db", "app"), ("c", "web", "app")]),
+                "duplicate-pod-identity c | web/app",
+            ),
+            ([check_policy("p", true), check_agent("p", true), check_nodes("p", true)].concat(), ""),
+            (check_policy("p", false), "pod-identity-policy-with-tags p"),
+            (check_agent("p", false), "pod-identity-without-agent p"),
+            (check_nodes("p", false), "pod-identity-without-linux-nodes p"),
+        ],
+    );
+}

@@ -1,0 +1,103 @@
+//! The security groups of nodes and of the control plane.
+
+use super::{listed, plainly, when};
+use crate::finding::Finding;
+
+rules! {
+    TOO_MANY_SECURITY_GROUPS: Error, "too-many-security-groups",
+        "A node has over 16 security groups, or the control plane over 4. AWS refuses that.",
+        "Merge the rules of some groups.";
+    SECURITY_GROUP_QUOTA: Warning, "security-group-quota",
+        "A node has over 5 security groups. EC2 refuses that at the default quota.",
+        "Use fewer groups, or raise the quota of security groups per network interface.";
+    SECURITY_GROUPS_AT_BOTH_LEVELS: Error, "security-groups-at-both-levels",
+        "A launch template has security groups on the instance and on its network interfaces. EC2 refuses that.",
+        "Put them all on the network interfaces.";
+    PUBLIC_ADDRESS_WITH_SEVERAL_INTERFACES: Error, "public-address-with-several-interfaces",
+        "A node with several network interfaces asks for a public address. EC2 refuses the launch.",
+        "Use private subnets and no public address.";
+    PRIMARY_GROUP_LEFT_OUT: Warning, "primary-group-left-out",
+        "A launch template names security groups, so EKS leaves out the cluster's primary one. Nodes may not join.",
+        "Add the cluster's primarySecurityGroupId to the template.";
+    SEVERAL_CLUSTER_TAGGED_GROUPS: Warning, "several-cluster-tagged-groups",
+        "Several security groups of a node have the kubernetes.io/cluster tag. \
+         The AWS Load Balancer Controller then fails.",
+        "Keep the tag on one of them, or attach only one.";
+    SSH_OPEN_TO_THE_WORLD: Warning, "ssh-open-to-the-world",
+        "An SSH key is given without source security groups. EKS then opens SSH, or RDP on Windows, to every address.",
+        "Set sourceSecurityGroupIds.";
+}
+
+/// Checks how many groups a node's interface gets, the generated ones included.
+pub fn check_node_count(path: &str, count: usize) -> Vec<Finding> {
+    let (rule, limit) = match count {
+        ..=5 => return Vec::new(),
+        6..=16 => (&SECURITY_GROUP_QUOTA, "5 at the default quota"),
+        _ => (&TOO_MANY_SECURITY_GROUPS, "16"),
+    };
+    vec![rule.at(path, format!("Each node gets {count} security groups. EC2 refuses over {limit}."))]
+}
+
+/// Checks how many groups the control plane gets beside its primary one.
+pub fn check_control_plane_count(path: &str, count: usize) -> Vec<Finding> {
+    when(count > 4, || {
+        TOO_MANY_SECURITY_GROUPS
+            .at(path, format!("The control plane gets {count} security groups. EKS refuses over 4."))
+    })
+}
+
+/// Checks where a launch template puts its groups.
+pub fn check_levels(path: &str, on_instance: bool, on_interfaces: bool) -> Vec<Finding> {
+    plainly(on_instance && on_interfaces, &SECURITY_GROUPS_AT_BOTH_LEVELS, path)
+}
+
+/// Checks a node that asks for a public address and has this many `interfaces`.
+pub fn check_public_address(path: &str, interfaces: usize) -> Vec<Finding> {
+    plainly(interfaces > 1, &PUBLIC_ADDRESS_WITH_SEVERAL_INTERFACES, path)
+}
+
+/// Checks the groups that the user's launch template gives a managed group.
+pub fn check_primary_included(path: &str, group_ids: &[&str], primary_id: &str) -> Vec<Finding> {
+    plainly(!group_ids.is_empty() && !group_ids.contains(&primary_id), &PRIMARY_GROUP_LEFT_OUT, path)
+}
+
+/// Checks a node's groups. `tagged` names those of them that have the cluster's `kubernetes.io/cluster` tag.
+pub fn check_cluster_tag(path: &str, tagged: &[&str]) -> Vec<Finding> {
+    when(tagged.len() > 1, || {
+        let problem = format!(
+            "{} each have the kubernetes.io/cluster tag. The AWS Load Balancer Controller then fails.",
+            listed(tagged)
+        );
+        SEVERAL_CLUSTER_TAGGED_GROUPS.at(path, problem)
+    })
+}
+
+/// Checks a managed group that gives EKS an SSH key with this many source groups.
+pub fn check_ssh_sources(path: &str, source_groups: usize) -> Vec<Finding> {
+    plainly(source_groups == 0, &SSH_OPEN_TO_THE_WORLD, path)
+}
+
+#[test]
+fn cases() {
+    super::tests::check(
+        RULES,
+        &[
+            (check_node_count("p", 5), ""),
+            (check_node_count("p", 16), "security-group-quota p"),
+            (check_node_count("p", 17), "too-many-security-groups p"),
+            (check_control_plane_count("p", 4), ""),
+            (check_control_plane_count("p", 5), "too-many-security-groups p"),
+            (check_levels("p", false, true), ""),
+            (check_levels("p", true, true), "security-groups-at-both-levels p"),
+            (check_public_address("p", 1), ""),
+            (check_public_address("p", 4), "public-address-with-several-interfaces p"),
+            (check_primary_included("p", &[], "sg-1"), ""),
+            (check_primary_included("p", &["sg-2", "sg-1"], "sg-1"), ""),
+            (check_primary_included("p", &["sg-2"], "sg-1"), "primary-group-left-out p"),
+            (check_cluster_tag("p", &["sg-1"]), ""),
+            (check_cluster_tag("p", &["sg-1", "sg-2"]), "several-cluster-tagged-groups p | sg-1, sg-2"),
+            (check_ssh_sources("p", 1), ""),
+            (check_ssh_sources("p", 0), "ssh-open-to-the-world p"),
+        ],
+    );
+}

@@ -146,7 +146,7 @@ fixes! {
         adopting: "This can move the add-ons to an older version, which restarts their pods.",
     }
     CniOptions "cni-options" InPlace {
-        without: "`customNetworkConfig`, `externalSnat` beside its twin, and false or zero VPC CNI options are dropped, and the plugin's log level is always DEBUG.",
+        without: "`customNetworkConfig` and false or zero VPC CNI options are dropped, and the plugin's log level is always DEBUG.",
         with: "Every VPC CNI option takes effect as written, and `logLevel` sets the plugin's level too.",
         adopting: "This restarts the CNI's pods. With custom networking, new nodes need an ENIConfig.",
     }

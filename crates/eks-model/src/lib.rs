@@ -2,12 +2,19 @@
 
 pub mod arn;
 pub mod authentication;
+pub mod aws_auth;
+pub mod cloudformation;
+pub mod cni;
 pub mod edition;
 pub mod finding;
 pub mod iam;
 pub mod image;
 pub mod instance;
+pub mod kubeconfig;
+pub mod routes;
 pub mod rules;
+pub mod scaling;
 pub mod suggest;
 pub mod text;
+pub mod user_data;
 pub mod version;

@@ -24,6 +24,7 @@ pub struct Child {
     registration: Registration,
     inputs: Box<dyn Encode>,
     after: Vec<Output<()>>,
+    import: Output<Option<String>>,
 }
 
 impl Child {
@@ -41,7 +42,7 @@ impl Child {
     }
 
     pub(crate) fn from_registration(scope: &Scope, registration: Registration, inputs: Box<dyn Encode>) -> Self {
-        Self { scope: scope.clone(), registration, inputs, after: Vec::new() }
+        Self { scope: scope.clone(), registration, inputs, after: Vec::new(), import: Output::default() }
     }
 
     /// Makes the child wait for, and depend on, the resources behind `step`.
@@ -62,6 +63,12 @@ impl Child {
         self
     }
 
+    /// Takes over the resource with this id, if there is one, instead of creating it.
+    pub fn importing(mut self, id: Output<Option<String>>) -> Self {
+        self.import = id;
+        self
+    }
+
     /// Registers the child as soon as its inputs are settled.
     pub fn register(self) -> Record {
         self.start(None)
@@ -77,7 +84,7 @@ impl Child {
     }
 
     async fn send(self, read: Option<Output<String>>) -> Result<Output<Value>> {
-        let Self { scope, mut registration, inputs, after } = self;
+        let Self { scope, mut registration, inputs, after, import } = self;
         let (construction, deployment) = (&scope.construction, &scope.construction.deployment);
         if registration.options.is_none() {
             construction.require_sound_inputs()?;
@@ -89,6 +96,7 @@ impl Child {
         registration.dependencies =
             marks.flat_map(|marks| marks.dependencies).filter(|urn| deployment.holds(urn)).collect();
         registration.parent = scope.urn.settle().await?.cloned().flatten();
+        registration.import = import.settle().await?.cloned().flatten();
         registration.inputs = inputs.clone();
         if registration.custom && !registration.type_token.starts_with("pulumi:providers:") {
             registration.provider =

@@ -86,6 +86,11 @@ impl Decoder {
         (T::read(value, &mut decoder), decoder.problems)
     }
 
+    /// The path of the value being read.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
     fn report(&mut self, kind: ProblemKind, reason: String) {
         self.problems.push(Problem { kind, path: self.path.clone(), reason });
     }

@@ -75,8 +75,7 @@ impl Deployment {
 
     /// The `id` and `state` of a resource that this run has registered.
     pub fn resource(&self, urn: &Urn) -> Reply {
-        let args = [("urn".to_owned(), Value::String(urn.to_string()))].into();
-        self.invoke_once(Invocation { token: "pulumi:pulumi:getResource", args, ..Invocation::default() }, true)
+        self.invoke_once(Invocation::get_resource(urn), true)
     }
 
     /// Gives `key` to `claimant`, or tells who has it already.

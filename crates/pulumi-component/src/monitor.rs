@@ -17,6 +17,8 @@ pub struct Registration {
     pub custom: bool,
     /// For a resource that is only read, its id.
     pub read: Option<String>,
+    /// The id of an existing resource to take over instead of creating one.
+    pub import: Option<String>,
     /// The inputs. Their marks give each property's dependencies.
     pub inputs: Map<Value>,
     /// Everything that the resource depends on, through its inputs or not.
@@ -59,6 +61,14 @@ pub struct Invocation {
     pub provider: String,
     /// The version of the function's plugin.
     pub version: &'static str,
+}
+
+impl Invocation {
+    /// The engine's own function that gives the `id` and `state` of a resource.
+    pub(crate) fn get_resource(urn: &Urn) -> Self {
+        let args = [("urn".to_owned(), Value::String(urn.to_string()))].into();
+        Self { token: "pulumi:pulumi:getResource", args, ..Self::default() }
+    }
 }
 
 pub(crate) trait Monitor: Send + Sync {

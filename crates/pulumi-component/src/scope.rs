@@ -4,6 +4,7 @@ use crate::{
     Child, Encode, Encoder, Error, Map, Marks, Output, Problem, Record, Resource, Stack, Urn, Value,
     construction::Construction, monitor::Registration,
 };
+use crate::{Id, Reference, monitor::Invocation};
 use futures_util::future::{Either, select};
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -101,12 +102,39 @@ impl Scope {
     pub(crate) fn publish(&self, outputs: Box<dyn Encode>) -> Output<Map<Value>> {
         let scope = self.clone();
         self.construction.spawn(async move {
-            let outputs = Encoder::properties(&*outputs).await?;
+            let mut outputs = Encoder::properties(&*outputs).await?;
+            outputs.values_mut().for_each(|output| scope.reduce_foreign_references(output));
             if let Some(Some(urn)) = scope.urn.settle().await? {
                 scope.construction.deployment.monitor.register_outputs(urn.clone(), outputs.clone()).await?;
             }
             Ok(outputs.into())
         })
+    }
+
+    /// A program cannot follow a reference into another stack, so it gets the id.
+    fn reduce_foreign_references(&self, value: &mut Value) {
+        match value {
+            Value::Reference(Reference { urn, id }) if !self.holds(urn) => {
+                *value = Value::String(if let Id::Known(id) = id { id.clone() } else { urn.to_string() });
+            }
+            Value::List(items) => items.iter_mut().for_each(|item| self.reduce_foreign_references(item)),
+            Value::Map(map) => map.values_mut().for_each(|item| self.reduce_foreign_references(item)),
+            Value::Marked(inner, _) => self.reduce_foreign_references(inner),
+            _ => {}
+        }
+    }
+
+    /// The outputs that this component had after the last update. A new component has none.
+    ///
+    /// The references in them hold ids, but their resources are not registered yet: read no other property.
+    pub fn previous_outputs(&self) -> Record {
+        let (urn, deployment) = (self.urn.clone(), self.construction.deployment.clone());
+        self.record(&Output::later(async move {
+            let Some(Some(urn)) = urn.settle().await? else { return Ok(Output::default()) };
+            // The engine shows the stored outputs until new ones are registered, so this answer must not be kept.
+            let reply = deployment.invoke(Invocation::get_resource(urn)).await;
+            Ok(reply.ok().and_then(|reply| reply.get("state").cloned()).unwrap_or_default().into())
+        }))
     }
 
     /// This scope, with `parent` as the parent of its children.

@@ -75,6 +75,7 @@ fn request_for(registration: Registration) -> proto::RegisterResourceRequest {
         name: registration.name,
         parent: registration.parent.map(|parent| parent.to_string()).unwrap_or_default(),
         custom: registration.custom,
+        import_id: registration.import.unwrap_or_default(),
         object: Some(wire::encode(&registration.inputs)),
         property_dependencies: property_dependencies.collect(),
         dependencies: registration.dependencies.iter().map(Urn::to_string).chain(options.dependencies).collect(),

@@ -1,0 +1,54 @@
+//! The rows of the `aws-auth` ConfigMap.
+
+use crate::{arn::Arn, text::yaml};
+use serde_json::{Value, json};
+
+/// One IAM principal, and who it is in Kubernetes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// The role's or the user's ARN.
+    pub arn: String,
+    /// The Kubernetes user.
+    pub username: String,
+    /// The Kubernetes groups.
+    pub groups: Vec<String>,
+}
+
+impl Row {
+    fn of_nodes(arn: &str, placeholder: &str, extra_group: Option<&str>) -> Self {
+        let groups =
+            ["system:bootstrappers", "system:nodes"].into_iter().chain(extra_group).map(str::to_owned).collect();
+        Self { arn: arn.to_owned(), username: format!("system:node:{{{{{placeholder}}}}}"), groups }
+    }
+
+    /// The row of a role of EC2 nodes. With `windows`, they may run Windows.
+    pub fn ec2_nodes(arn: &str, windows: bool) -> Self {
+        Self::of_nodes(arn, "EC2PrivateDNSName", windows.then_some("eks:kube-proxy-windows"))
+    }
+
+    /// The row of a Fargate pod execution role.
+    pub fn fargate(arn: &str) -> Self {
+        Self::of_nodes(arn, "SessionName", Some("system:node-proxier"))
+    }
+
+    /// The row with no path in its ARN, which is the only form that matches.
+    #[must_use]
+    pub fn without_path(self) -> Self {
+        Self { arn: self.arn.parse::<Arn>().map_or(self.arn, |arn| arn.without_path().to_string()), ..self }
+    }
+}
+
+fn table(arn_key: &str, rows: &[Row]) -> String {
+    let row = |row: &Row| json!({arn_key: row.arn, "username": row.username, "groups": row.groups});
+    yaml::dump(&rows.iter().map(row).collect::<Value>())
+}
+
+/// The text of `mapRoles`.
+pub fn map_roles(rows: &[Row]) -> String {
+    table("rolearn", rows)
+}
+
+/// The text of `mapUsers`.
+pub fn map_users(rows: &[Row]) -> String {
+    table("userarn", rows)
+}

@@ -13,7 +13,7 @@ use std::{
     collections::HashMap,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
-use tokio::sync::Notify;
+use tokio::sync::watch;
 
 /// A function's result, which several callers may wait for.
 pub(crate) type Reply = Shared<BoxFuture<'static, Result<Arc<Map<Value>>>>>;
@@ -36,7 +36,8 @@ pub struct Stack {
 pub(crate) struct Deployment {
     pub stack: Stack,
     pub monitor: Arc<dyn Monitor>,
-    pub cancelled: Notify,
+    /// True from the moment that the engine cancels this run.
+    pub cancelled: watch::Sender<bool>,
     replies: Mutex<HashMap<(&'static str, String, prost::bytes::Bytes), Reply>>,
     claims: Mutex<HashMap<String, String>>,
 }
@@ -48,7 +49,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Deployment {
     pub fn new(stack: Stack, monitor: Arc<dyn Monitor>) -> Arc<Self> {
-        Arc::new(Self { stack, monitor, cancelled: Notify::new(), replies: Mutex::default(), claims: Mutex::default() })
+        let cancelled = watch::Sender::new(false);
+        Arc::new(Self { stack, monitor, cancelled, replies: Mutex::default(), claims: Mutex::default() })
     }
 
     pub fn holds(&self, urn: &Urn) -> bool {

@@ -175,10 +175,10 @@ impl Scope {
     pub fn pause(&self, start: &Output<()>, duration: Duration) -> Output<()> {
         let (start, deployment) = (start.clone(), self.construction.deployment.clone());
         Output::later(async move {
-            let cancelled = pin!(deployment.cancelled.notified());
+            let mut cancelled = deployment.cancelled.subscribe();
             start.settle().await?;
             let duration = if deployment.stack.preview { Duration::ZERO } else { duration };
-            match select(pin!(tokio::time::sleep(duration)), cancelled).await {
+            match select(pin!(tokio::time::sleep(duration)), pin!(cancelled.wait_for(|&cancelled| cancelled))).await {
                 Either::Left(_) => Ok(start),
                 Either::Right(_) => Err(Error::Stopped),
             }

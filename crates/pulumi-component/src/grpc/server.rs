@@ -110,7 +110,7 @@ impl ResourceProvider for Server {
     }
 
     async fn cancel(&self, _: Request<()>) -> Reply<()> {
-        lock(&self.deployments).values().for_each(|deployment| deployment.cancelled.notify_waiters());
+        lock(&self.deployments).values().for_each(|deployment| deployment.cancelled.send_modify(|flag| *flag = true));
         Ok(().into())
     }
 

@@ -46,7 +46,11 @@ impl Server {
     fn deployment(&self, monitor: &str, stack: Stack) -> Result<Arc<Deployment>> {
         let mut deployments = lock(&self.deployments);
         let key = format!("{monitor} {} {} {}", stack.preview, stack.project, stack.name);
-        if let Some(known) = deployments.get(&key).filter(|known| known.stack.config == stack.config) {
+        // A `Call` does not say which keys are secret, so its run must not stand for that of a later `Construct`.
+        let covers = |known: &Stack| {
+            known.config == stack.config && stack.secret_keys.iter().all(|key| known.secret_keys.contains(key))
+        };
+        if let Some(known) = deployments.get(&key).filter(|known| covers(&known.stack)) {
             return Ok(known.clone());
         }
         let deployment = Deployment::new(stack, Arc::new(Client::new(monitor, lock(&self.engine).as_deref())?));

@@ -23,6 +23,7 @@ pub(crate) struct ProgramOptions {
     request: proto::RegisterResourceRequest,
 }
 
-fn urns(value: &crate::Value) -> Vec<String> {
-    value.all_marks().dependencies.iter().map(ToString::to_string).collect()
+/// The resources that an output depends on. One of another stack would leave a dangling edge in the state.
+fn urns(value: &crate::Value, deployment: &crate::deployment::Deployment) -> Vec<String> {
+    value.all_marks().dependencies.iter().filter(|urn| deployment.holds(urn)).map(ToString::to_string).collect()
 }

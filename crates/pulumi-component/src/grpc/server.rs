@@ -150,9 +150,9 @@ impl ResourceProvider for Server {
             secret_keys: given.config_secret_keys,
         };
         let request = component::Request { name: given.name, inputs, parent, options };
-        let Constructed { urn, outputs } =
-            self.handle(&given.r#type, self.deployment(&given.monitor_endpoint, stack)?, request).await?;
-        let dependencies = |value| proto::construct_response::PropertyDependencies { urns: urns(value) };
+        let deployment = self.deployment(&given.monitor_endpoint, stack)?;
+        let Constructed { urn, outputs } = self.handle(&given.r#type, deployment.clone(), request).await?;
+        let dependencies = |value| proto::construct_response::PropertyDependencies { urns: urns(value, &deployment) };
         Ok(Response::new(proto::ConstructResponse {
             urn: urn.map(|urn| urn.to_string()).unwrap_or_default(),
             state: Some(wire::encode(&outputs)),
@@ -171,8 +171,9 @@ impl ResourceProvider for Server {
             secret_keys: given.config_secret_keys,
         };
         let request = component::Request { inputs, ..Default::default() };
-        let outputs = self.handle(&given.tok, self.deployment(&given.monitor_endpoint, stack)?, request).await?.outputs;
-        let dependencies = |value| proto::call_response::ReturnDependencies { urns: urns(value) };
+        let deployment = self.deployment(&given.monitor_endpoint, stack)?;
+        let outputs = self.handle(&given.tok, deployment.clone(), request).await?.outputs;
+        let dependencies = |value| proto::call_response::ReturnDependencies { urns: urns(value, &deployment) };
         Ok(Response::new(proto::CallResponse {
             r#return: Some(wire::encode(&outputs)),
             return_dependencies: outputs.iter().map(|(key, value)| (key.clone(), dependencies(value))).collect(),

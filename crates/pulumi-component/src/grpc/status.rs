@@ -34,8 +34,9 @@ fn clip(text: &str, bytes: usize) -> String {
 }
 
 /// The inputs that the engine must not print beside their errors, which it does for any path that it can follow.
-#[derive(Default)]
 pub struct Hidden {
+    /// The inputs could not be read, so any of them may be secret.
+    all: bool,
     secret: Vec<String>,
     long: Vec<String>,
 }
@@ -48,13 +49,15 @@ impl Hidden {
             size > 300
         };
         let names = |test: fn(&Value) -> bool| inputs.iter().filter(|(_, v)| test(v)).map(|(k, _)| k.clone()).collect();
-        Self { secret: names(Value::has_secret), long: names(is_long) }
+        Self { all: false, secret: names(Value::has_secret), long: names(is_long) }
     }
 
     /// The path, in quotes if the engine must not follow it.
     fn guard(&self, path: &str) -> String {
         let input = path.split(['.', '[']).next().unwrap_or_default();
-        let hidden = self.secret.iter().any(|name| name == input) || self.long.iter().any(|name| name == path);
+        // A path that starts with a quoted key gives no name here.
+        let secret = self.secret.iter().any(|name| name == input || name == path || input.is_empty());
+        let hidden = self.all || secret || self.long.iter().any(|name| name == path);
         if hidden { format!("`{path}`") } else { path.to_owned() }
     }
 }
@@ -95,6 +98,6 @@ fn by_property(errors: &[InputError], hidden: &Hidden) -> Status {
 
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
-        from_error(error, &Hidden::default())
+        from_error(error, &Hidden { all: true, secret: Vec::new(), long: Vec::new() })
     }
 }

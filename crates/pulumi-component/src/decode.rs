@@ -314,11 +314,14 @@ impl Decode for serde_json::Value {
                 let read = |(key, item): (&String, _)| Some((key.clone(), Self::read(item, decoder)?));
                 map.iter().map(read).collect::<Vec<_>>().into_iter().collect::<Option<_>>().map(Self::Object)
             }
-            Value::Reference(reference) => match &reference.id {
-                Id::Known(id) => Some(id.as_str().into()),
-                Id::None => Some(reference.urn.to_string().into()),
-                Id::Unknown => decoder.unknown(),
-            },
+            Value::Reference(reference) => {
+                decoder.gathered.merge(&value.all_marks());
+                match &reference.id {
+                    Id::Known(id) => Some(id.as_str().into()),
+                    Id::None => Some(reference.urn.to_string().into()),
+                    Id::Unknown => decoder.unknown(),
+                }
+            }
             Value::Unknown | Value::Marked(..) => Self::read(value, decoder),
         }
     }

@@ -72,9 +72,15 @@ mod record;
 pub mod schema;
 mod scope;
 pub mod testing;
+#[cfg(test)]
+mod tests;
 mod urn;
 mod value;
 pub mod wire;
+
+// The derive macros name this crate from outside.
+#[cfg(test)]
+extern crate self as pulumi_component;
 
 pub use child::{Child, Resource};
 pub use component::{Component, Constructed, Method, StateResource};

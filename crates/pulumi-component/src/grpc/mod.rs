@@ -4,6 +4,8 @@ mod client;
 mod process;
 mod server;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub use process::serve;
 

@@ -44,6 +44,10 @@ fn engine_address(arguments: &[String]) -> Option<String> {
     None
 }
 
+pub(super) fn service(package: Package, engine: Option<String>) -> ResourceProviderServer<Server> {
+    ResourceProviderServer::new(Server::new(package, engine)).max_decoding_message_size(MAX_MESSAGE)
+}
+
 fn listen(package: Package, engine: Option<String>) -> Result<(), Box<dyn Error>> {
     let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
     listener.set_nonblocking(true)?;
@@ -52,7 +56,7 @@ fn listen(package: Package, engine: Option<String>) -> Result<(), Box<dyn Error>
     if engine.is_some() {
         exit_with_engine();
     }
-    let service = ResourceProviderServer::new(Server::new(package, engine)).max_decoding_message_size(MAX_MESSAGE);
+    let service = service(package, engine);
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let incoming = TcpIncoming::from(tokio::net::TcpListener::from_std(listener)?).with_nodelay(Some(true));
         Ok(tonic::transport::Server::builder().serve_with_incoming(service, incoming).await?)

@@ -7,22 +7,22 @@ use tonic::{Code, Status};
 
 /// `google.rpc.Status`.
 #[derive(Message)]
-struct Details {
+pub struct Details {
     #[prost(int32, tag = "1")]
-    code: i32,
+    pub code: i32,
     #[prost(string, tag = "2")]
-    message: String,
+    pub message: String,
     #[prost(message, repeated, tag = "3")]
-    details: Vec<Any>,
+    pub details: Vec<Any>,
 }
 
 /// `google.protobuf.Any`.
 #[derive(Message)]
-struct Any {
+pub struct Any {
     #[prost(string, tag = "1")]
-    type_url: String,
+    pub type_url: String,
     #[prost(bytes = "vec", tag = "2")]
-    value: Vec<u8>,
+    pub value: Vec<u8>,
 }
 
 /// A status travels in HTTP/2 trailers, which peers cut off at 8 KiB. Base64 adds a third.

@@ -298,7 +298,7 @@ impl<T: Data> Source for Option<Output<T>> {
 /// ```
 /// use pulumi_component::{Output, apply};
 ///
-/// let (host, port) = (Output::from("db"), None::<Output<u16>>);
+/// let (host, port) = (Output::known("db"), None::<Output<u16>>);
 /// let address = apply!(|host, port, scheme = Output::known("pg")| format!("{scheme}://{host}:{}", port.unwrap_or(&5432)));
 /// assert_eq!(address.now().unwrap(), "pg://db:5432");
 /// ```

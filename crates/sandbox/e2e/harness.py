@@ -1,0 +1,267 @@
+"""What end-to-end tests work with. `docs/sandbox.md` shows how."""
+
+import itertools
+import json
+import shutil
+import subprocess
+import textwrap
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from eks_sandbox.account import STACK, Account
+from eks_sandbox.kubernetes_client import KubernetesClient
+from eks_sandbox.lease import Lease
+from eks_sandbox.parts import CRATE, part
+from eks_sandbox.processes import Child
+
+REPOSITORY = CRATE.parents[1]
+PLUGIN = part("plugin")
+# `pulumi-eks`, which lies beside the plugin.
+CLI = PLUGIN.with_name("pulumi-eks")
+# A bound on every wait, so that a hang fails its test. It measures nothing.
+PATIENCE = 900
+
+Json = dict[str, Any]
+
+
+def wait_until(condition: Callable[[], object], what: str, seconds: float = 60) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.1)
+
+
+def tags_of(thing: Json) -> dict[str, str]:
+    """The tags of what EC2, IAM or Auto Scaling described."""
+    return {tag["Key"]: tag["Value"] for tag in thing.get("Tags", [])}
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the engine did, or would do, to one resource."""
+
+    op: str
+    type: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a command ended."""
+
+    status: int
+    stdout: str
+    stderr: str
+    events: list[Json]
+
+    @property
+    def output(self) -> str:
+        return self.stdout + self.stderr
+
+    @property
+    def steps(self) -> list[Step]:
+        """The steps that change something. A replacement is one step."""
+        planned = [event["resourcePreEvent"]["metadata"] for event in self.events if "resourcePreEvent" in event]
+        return [
+            Step(step["op"], step["type"], step["urn"].split("::", 3)[3])
+            for step in planned
+            if step["op"] in ("create", "update", "replace", "delete")
+        ]
+
+    @property
+    def changes(self) -> dict[str, int]:
+        """The number of steps of each kind, such as `{"update": 1}`."""
+        return dict(Counter(step.op for step in self.steps))
+
+    @property
+    def warnings(self) -> list[str]:
+        diagnostics = [event["diagnosticEvent"] for event in self.events if "diagnosticEvent" in event]
+        return [found["message"] for found in diagnostics if found["severity"] == "warning"]
+
+
+class Running(Child):
+    """A command that a test watches or disturbs before it ends."""
+
+    def __init__(self, command: list[str | Path], log: Path, **options: Any) -> None:
+        self._log = log
+        with log.with_suffix(".out").open("w") as stdout, log.with_suffix(".err").open("w") as stderr:
+            super().__init__(command, stdout=stdout, stderr=stderr, **options)
+
+    def _read(self, suffix: str) -> str:
+        file = self._log.with_suffix(suffix)
+        return file.read_text() if file.exists() else ""
+
+    def output(self) -> str:
+        """What it has printed so far."""
+        return self._read(".out") + self._read(".err")
+
+    def result(self) -> Result:
+        try:
+            self.wait(PATIENCE)
+        finally:
+            print(f"$ {self.args!r}\n{self.output()}")
+        events = [json.loads(line) for line in self._read(".events").split("\n")[:-1]]
+        return Result(self.returncode, self._read(".out"), self._read(".err"), events)
+
+
+class Stack:
+    """A private copy of a project, and its stack. A command must succeed unless `fails=True` is passed."""
+
+    def __init__(self, sandbox: "Sandbox", folder: Path) -> None:
+        self.folder = folder
+        self.env = sandbox.env | {"PULUMI_DEBUG_COMMANDS": "true", "PULUMI_OPTION_COLOR": "never", "NO_COLOR": "1"}
+        project = yaml.safe_load((folder / "Pulumi.yaml").read_text())["name"]
+        # What a `StackReference` calls this stack.
+        self.reference = f"organization/{project}/{STACK}"
+        self._logs = (folder.with_name(f"{folder.name}-command-{number}") for number in itertools.count(1))
+        self.pulumi("stack", "init", STACK)
+
+    def start(self, *command: str | Path) -> Running:
+        """Starts any program in the project's folder. Use it in a `with` block."""
+        log, words = next(self._logs), list(command)
+        if words[0] == "pulumi" and words[1] in ("preview", "up", "refresh", "destroy"):
+            confirmed = [] if words[1] == "preview" else ["--yes", "--skip-preview"]
+            words += [*confirmed, "--non-interactive", "--event-log", str(log.with_suffix(".events"))]
+        return Running(words, log, cwd=self.folder, env=self.env)
+
+    def run(self, *command: str | Path, fails: bool = False) -> Result:
+        with self.start(*command) as running:
+            result = running.result()
+        assert (result.status != 0) == fails, f"{command} ended with status {result.status}:\n{result.output}"
+        return result
+
+    def pulumi(self, *arguments: str, fails: bool = False) -> Result:
+        return self.run("pulumi", *arguments, fails=fails)
+
+    def preview(self, *flags: str, fails: bool = False) -> Result:
+        return self.pulumi("preview", *flags, fails=fails)
+
+    def up(self, *flags: str, fails: bool = False) -> Result:
+        return self.pulumi("up", *flags, fails=fails)
+
+    def destroy(self, *flags: str, fails: bool = False) -> Result:
+        return self.pulumi("destroy", *flags, fails=fails)
+
+    def expect_no_changes(self) -> Result:
+        result = self.preview("--expect-no-changes", "--diff")
+        assert result.steps == []
+        return result
+
+    def configure(self, settings: Json) -> None:
+        """Sets stack configuration. A key without a namespace is the project's, and None removes a key."""
+        file = self.folder / f"Pulumi.{STACK}.yaml"
+        content = yaml.safe_load(file.read_text())
+        project = self.reference.split("/")[1]
+        named = {key if ":" in key else f"{project}:{key}": value for key, value in settings.items()}
+        merged = content.get("config", {}) | named
+        content["config"] = {key: value for key, value in merged.items() if value is not None}
+        file.write_text(yaml.safe_dump(content))
+
+    def edit(self, old: str, new: str, file: str = "Pulumi.yaml") -> None:
+        """Changes the program, as its author would."""
+        text = (self.folder / file).read_text()
+        assert text.count(old) == 1, f"{file} must hold {old!r} exactly once"
+        (self.folder / file).write_text(text.replace(old, new))
+
+    def resources(self, type_: str = "") -> list[Json]:
+        """The resources in the stack's state whose type ends in `type_`. Secret values are still wrapped."""
+        command = ["pulumi", "stack", "export", "--show-secrets"]
+        exported = subprocess.check_output(command, cwd=self.folder, env=self.env, timeout=PATIENCE)
+        found = json.loads(exported)["deployment"].get("resources", [])
+        return [resource for resource in found if resource["type"].endswith(type_)]
+
+    def outputs(self) -> Json:
+        outputs: Json = json.loads(self.pulumi("stack", "output", "--json", "--show-secrets").stdout)
+        return outputs
+
+
+class Fault:
+    """A refusal or a hold that is in force."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+
+    def wait(self) -> None:
+        """Returns once a matching call has arrived."""
+        self._lease.socket.settimeout(PATIENCE)
+        self._lease.receive()
+
+
+class Sandbox(Account):
+    """One test's own AWS account and Pulumi backend."""
+
+    def __init__(self, control: str, account_id: str, folder: Path) -> None:
+        super().__init__(control, account_id, folder / "home", folder / "stacks")
+        self._folders = (folder / f"project-{number}" for number in itertools.count(1))
+        self.ec2, self.eks, self.iam = map(self.client, ("ec2", "eks", "iam"))
+
+    def project(self, source: str | Path, config: Json | None = None) -> Stack:
+        """A stack of the YAML, TypeScript or Python project in a folder, named from the repository's root."""
+        ignored = shutil.ignore_patterns(f"Pulumi.{STACK}.yaml", "node_modules", "venv")
+        stack = Stack(self, shutil.copytree(REPOSITORY / source, next(self._folders), ignore=ignored))
+        stack.configure(config or {})
+        return stack
+
+    def program(self, text: str, config: Json | None = None, *, name: str = "test", runtime: str = "yaml") -> Stack:
+        """A stack of a one-file program. `runtime` is `yaml`, `nodejs` (TypeScript) or `python`."""
+        folder = next(self._folders)
+        folder.mkdir()
+        (folder / "Pulumi.yaml").write_text(f"name: {name}\nruntime: {runtime}\n")
+        with (folder / {"yaml": "Pulumi.yaml", "nodejs": "index.ts", "python": "__main__.py"}[runtime]).open(
+            "a"
+        ) as file:
+            file.write(textwrap.dedent(text))
+        stack = Stack(self, folder)
+        stack.configure(config or {})
+        return stack
+
+    def cluster(self, name: str | None = None) -> Json:
+        """A cluster as EKS describes it. The name can be left out when there is only one."""
+        if name is None:
+            [name] = self.eks.list_clusters()["clusters"]
+        described: Json = self.eks.describe_cluster(name=name)["cluster"]
+        return described
+
+    def node_groups(self, cluster: str | None = None) -> list[Json]:
+        """A cluster's managed groups, by name."""
+        cluster = self.cluster(cluster)["name"]
+        names = sorted(self.eks.list_nodegroups(clusterName=cluster)["nodegroups"])
+        return [self.eks.describe_nodegroup(clusterName=cluster, nodegroupName=name)["nodegroup"] for name in names]
+
+    def self_managed_groups(self) -> list[Json]:
+        """The Auto Scaling groups that EKS did not make, by name."""
+        groups = self.client("autoscaling").describe_auto_scaling_groups()["AutoScalingGroups"]
+        own = [group for group in groups if "eks:nodegroup-name" not in tags_of(group)]
+        return sorted(own, key=lambda group: group["AutoScalingGroupName"])
+
+    def launch_template(self, group: Json) -> Json:
+        """The content of the launch template version that a managed or self-managed group uses."""
+        if "launchTemplate" in group:
+            name, version = group["launchTemplate"]["name"], group["launchTemplate"]["version"]
+        else:
+            used = (
+                group.get("LaunchTemplate")
+                or group["MixedInstancesPolicy"]["LaunchTemplate"]["LaunchTemplateSpecification"]
+            )
+            name, version = used["LaunchTemplateName"], used["Version"]
+        versions = self.ec2.describe_launch_template_versions(LaunchTemplateName=name, Versions=[version])
+        content: Json = versions["LaunchTemplateVersions"][0]["LaunchTemplateData"]
+        return content
+
+    def kubernetes(self, cluster: str | None = None) -> KubernetesClient:
+        """An administrator's client for the cluster's API server."""
+        with closing(self.lease("kubernetes", endpoint=self.cluster(cluster)["endpoint"])) as lease:
+            return KubernetesClient(lease.granted["address"], lease.granted["token"], Path(lease.granted["authority"]))
+
+    @contextmanager
+    def fault(self, effect: str, action: str, containing: str = "") -> Iterator[Fault]:
+        """Within the block AWS will `refuse` or `hold` the calls of an operation whose request contains the text."""
+        with closing(self.lease("fault", effect=effect, action=action, containing=containing)) as lease:
+            yield Fault(lease)

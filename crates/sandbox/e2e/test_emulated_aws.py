@@ -1,0 +1,112 @@
+"""The adapters and the emulated AWS, without the plugin."""
+
+import pytest
+from botocore.exceptions import ClientError
+
+from harness import Step, tags_of
+
+
+def test_every_kind_of_resource_is_created_updated_and_deleted(sandbox):
+    stack = sandbox.project("crates/sandbox/e2e/programs/aws-resources")
+    stack.preview()
+    stack.up()
+    stack.expect_no_changes()
+
+    stack.configure({"version": "1.36", "mode": "API", "team": "data"})
+    updated = stack.up()
+    names = ["cluster", "discovery", "driver", "hint", "identity", "managed", "mixed", "template"]
+    assert sorted((step.name, step.op) for step in updated.steps) == [(name, "update") for name in names]
+    cluster, [managed], [mixed] = sandbox.cluster(), sandbox.node_groups(), sandbox.self_managed_groups()
+    assert (cluster["version"], cluster["accessConfig"]["authenticationMode"]) == ("1.36", "API")
+    assert (managed["labels"], managed["taints"][0]["value"]) == ({"team": "data"}, "data")
+    for group in (managed, mixed):
+        assert tags_of(sandbox.launch_template(group)["TagSpecifications"][0]) == {"team": "data"}
+    assert stack.pulumi("refresh").steps == []
+    stack.expect_no_changes()
+
+    stack.destroy()
+    assert sandbox.eks.list_clusters()["clusters"] == []
+    assert sandbox.iam.list_roles()["Roles"] == []
+
+
+@pytest.mark.parametrize(
+    ("properties", "words"),
+    [
+        ("{cidrBlock: 10.0.0.0/33}", "10.0.0.0/33"),
+        ("{cidrBlok: 10.0.0.0/16}", "cidrBlok"),
+    ],
+)
+def test_a_bad_input_fails_the_preview(sandbox, properties, words):
+    stack = sandbox.program(f"resources: {{vpc: {{type: 'aws:ec2:Vpc', properties: {properties}}}}}")
+    assert words in stack.preview(fails=True).output
+
+
+def test_an_input_that_maps_to_nothing_is_an_error(sandbox):
+    program = """
+        import * as pulumi from "@pulumi/pulumi";
+        new pulumi.CustomResource("aws:ec2/vpc:Vpc", "vpc", { cidrBlok: "10.0.0.0/16" });
+    """
+    result = sandbox.program(program, runtime="nodejs").up(fails=True)
+    assert "cidrBlok: the AWS provider has no such property" in result.output
+
+
+def test_a_stack_reads_another_stack_and_what_it_made(sandbox):
+    network = """
+        resources: {vpc: {type: "aws:ec2:Vpc", properties: {cidrBlock: 10.1.0.0/16}}}
+        outputs: {vpcId: "${vpc.id}"}
+    """
+    first = sandbox.program(network, name="network")
+    assert Step("create", "aws:ec2/vpc:Vpc", "vpc") in first.up().steps
+    reader = f"""
+        import pulumi, pulumi_aws as aws
+        vpc_id = pulumi.StackReference("{first.reference}").get_output("vpcId")
+        pulumi.export("block", aws.ec2.Vpc.get("vpc", vpc_id).cidr_block)
+        pulumi.export("caller", aws.iam.get_session_context(arn=aws.get_caller_identity().arn).issuer_arn)
+    """
+    second = sandbox.program(reader, runtime="python")
+    second.up()
+    assert second.outputs() == {"block": "10.1.0.0/16", "caller": f"arn:aws:iam::{sandbox.id}:user/deployer"}
+
+
+def test_eks_refuses_what_the_real_one_refuses(sandbox):
+    eks = sandbox.eks
+    role = sandbox.iam.create_role(RoleName="any", AssumeRolePolicyDocument="{}")["Role"]["Arn"]
+    subnets = [subnet["SubnetId"] for subnet in sandbox.ec2.describe_subnets()["Subnets"]]
+    cluster = {"name": "other", "roleArn": role, "resourcesVpcConfig": {"subnetIds": subnets}}
+    eks.create_cluster(**cluster | {"name": "main", "version": "1.34"})
+    main = {"clusterName": "main"}
+    group = main | {"nodegroupName": "nodes", "nodeRole": role, "subnets": subnets}
+    image = sandbox.ec2.register_image(Name="golden", Architecture="arm64")["ImageId"]
+    sandbox.ec2.create_launch_template(LaunchTemplateName="golden", LaunchTemplateData={"ImageId": image})
+    golden = group | {"launchTemplate": {"name": "golden"}}
+    fargate = main | {"fargateProfileName": "web", "podExecutionRoleArn": role, "selectors": [{"namespace": "web"}]}
+    windows = "/aws/service/ami-windows-latest/Windows_Server-2025-English-Core-EKS_Optimized-1.34/image_id"
+    sandbox.ec2.create_route(
+        RouteTableId=sandbox.ec2.describe_route_tables()["RouteTables"][0]["RouteTableId"],
+        DestinationCidrBlock="0.0.0.0/0",
+        GatewayId=sandbox.ec2.create_internet_gateway()["InternetGateway"]["InternetGatewayId"],
+    )
+
+    for call, request, words in [
+        (eks.create_cluster, cluster | {"resourcesVpcConfig": {"subnetIds": subnets[:1]}}, "two different AZs"),
+        (eks.create_cluster, cluster | {"version": "1.30"}, "unsupported Kubernetes version"),
+        (eks.create_cluster, cluster | {"kubernetesNetworkConfig": {"serviceIpv4Cidr": "172.31.0.0/20"}}, "overlaps"),
+        (eks.create_cluster, cluster | {"computeConfig": {"enabled": True}}, "all be on"),
+        (eks.update_cluster_version, {"name": "main", "version": "1.36"}, "from 1.34 to 1.36"),
+        (
+            eks.update_cluster_config,
+            {"name": "main", "accessConfig": {"authenticationMode": "API"}},
+            "CONFIG_MAP to API",
+        ),
+        (eks.create_access_entry, main | {"principalArn": role}, "authentication mode"),
+        (eks.create_nodegroup, group | {"instanceTypes": ["m7g.large"]}, "not a valid instance type"),
+        (eks.create_nodegroup, group | {"amiType": "AL2_x86_64"}, "not supported"),
+        (eks.create_nodegroup, group | {"version": "1.35"}, "does not fit"),
+        (eks.create_nodegroup, golden | {"instanceTypes": ["m6i.large"]}, "arm64 image"),
+        (eks.create_nodegroup, golden | {"diskSize": 50}, "within the launch template"),
+        (eks.create_nodegroup, golden | {"version": "1.34"}, "has an image id"),
+        (eks.create_fargate_profile, fargate, "not a private subnet"),
+        (sandbox.client("ssm").get_parameter, {"Name": windows}, "ParameterNotFound"),
+    ]:
+        with pytest.raises(ClientError, match=words):
+            call(**request)

@@ -1,0 +1,1 @@
+"""A local AWS for `pulumi up`. `docs/sandbox.md` has the overview."""

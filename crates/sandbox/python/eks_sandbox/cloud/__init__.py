@@ -1,0 +1,1 @@
+"""The emulated AWS: our EKS and image parameters, and moto for everything else."""

@@ -1,0 +1,6 @@
+"""An EKS that answers at once, and refuses what the real one refuses. It shares no code with the plugin."""
+
+from . import access, addons, clusters, fargate, node_groups, pod_identity, tags
+from .api import answer, parse
+
+__all__ = ["access", "addons", "answer", "clusters", "fargate", "node_groups", "parse", "pod_identity", "tags"]

@@ -1,0 +1,115 @@
+"""Add-ons. Their versions are made up: two for each Kubernetes version, of which the older is the default."""
+
+import yaml
+
+from ..errors import AwsError, require
+from ..region import Json, Region
+from . import pod_identity
+from .api import operation
+from .cluster_rules import OFFERED_MINORS
+from .state import Cluster, cluster_of, new_id, picked
+
+_ADDONS = [
+    "adot",
+    "amazon-cloudwatch-observability",
+    "aws-ebs-csi-driver",
+    "aws-efs-csi-driver",
+    "aws-guardduty-agent",
+    "aws-mountpoint-s3-csi-driver",
+    "cert-manager",
+    "coredns",
+    "eks-node-monitoring-agent",
+    "eks-pod-identity-agent",
+    "external-dns",
+    "kube-proxy",
+    "kube-state-metrics",
+    "metrics-server",
+    "prometheus-node-exporter",
+    "snapshot-controller",
+    "vpc-cni",
+]
+
+
+def _version(kubernetes: str, build: int) -> str:
+    return f"v{kubernetes}.0-eksbuild.{build}"
+
+
+@operation
+def describe_addon_versions(_: Region, request: Json) -> Json:
+    offered = [f"1.{minor}" for minor in reversed(OFFERED_MINORS)]
+    versions = [
+        {
+            "addonVersion": _version(kubernetes, build),
+            "architecture": ["amd64", "arm64"],
+            "compatibilities": [{"clusterVersion": kubernetes, "defaultVersion": build == 1}],
+        }
+        for kubernetes in offered
+        if request.get("kubernetesVersion", kubernetes) == kubernetes
+        for build in (2, 1)
+    ]
+    names = [name for name in _ADDONS if request.get("addonName", name) == name and versions]
+    return {"addons": [{"addonName": name, "addonVersions": versions} for name in names]}
+
+
+def _check_settings(region: Region, request: Json) -> None:
+    try:
+        values = yaml.safe_load(request.get("configurationValues") or "{}")
+    except yaml.YAMLError as error:
+        raise AwsError("InvalidParameterException", f"configurationValues is not JSON or YAML: {error}") from None
+    require(isinstance(values, dict), "configurationValues must be an object")
+    if role := request.get("serviceAccountRoleArn"):
+        region.require_role(role)
+
+
+def _set_identities(region: Region, cluster: Cluster, addon: Json, wanted: list[Json]) -> None:
+    """Replaces the Pod Identity associations that the add-on owns."""
+    for key in [key for key, found in cluster.identities.items() if found.get("ownerArn") == addon["addonArn"]]:
+        del cluster.identities[key]
+    owned = {"namespace": "kube-system", "ownerArn": addon["addonArn"]}
+    made = [pod_identity.associate(region, cluster, owned | association) for association in wanted]
+    addon["podIdentityAssociations"] = [association["associationArn"] for association in made]
+
+
+@operation
+def create_addon(region: Region, request: Json) -> Json:
+    cluster, name = cluster_of(region, request), request["addonName"]
+    require(name in _ADDONS, f"Addon {name} specified is not supported in {cluster.data['version']} kubernetes version")
+    cluster.addons.require_free(name)
+    _check_settings(region, request)
+    addon: Json = request | {
+        "addonArn": region.arn(f"addon/{cluster.name}/{name}/{new_id()}"),
+        "addonVersion": request.get("addonVersion", _version(cluster.data["version"], 1)),
+        "status": "ACTIVE",
+        "health": {"issues": []},
+    }
+    _set_identities(region, cluster, addon, request.get("podIdentityAssociations", []))
+    return {"addon": cluster.addons.add(name, addon)}
+
+
+@operation
+def describe_addon(region: Region, request: Json) -> Json:
+    return {"addon": cluster_of(region, request).addons[request["addonName"]]}
+
+
+@operation
+def list_addons(region: Region, request: Json) -> Json:
+    return {"addons": list(cluster_of(region, request).addons)}
+
+
+@operation
+def update_addon(region: Region, request: Json) -> Json:
+    cluster = cluster_of(region, request)
+    addon = cluster.addons[request["addonName"]]
+    _check_settings(region, request)
+    if "podIdentityAssociations" in request:
+        _set_identities(region, cluster, addon, request["podIdentityAssociations"])
+    addon |= picked(request, "addonVersion", "serviceAccountRoleArn", "configurationValues")
+    return cluster.updated("AddonUpdate")
+
+
+@operation
+def delete_addon(region: Region, request: Json) -> Json:
+    cluster = cluster_of(region, request)
+    addon = cluster.addons.remove(request["addonName"])
+    _set_identities(region, cluster, addon, [])
+    return {"addon": addon | {"status": "DELETING"}}

@@ -1,0 +1,60 @@
+"""Corrections to moto's Auto Scaling, where it differs from AWS in a way that node groups meet."""
+
+from collections.abc import Callable
+from typing import Any
+
+from moto.autoscaling.models import FakeLaunchConfiguration
+from moto.autoscaling.responses import AutoScalingResponse
+from moto.core.responses import ActionResult
+from moto.moto_api._internal import mock_random
+
+# Settings that moto forgets, and the attributes that it reports them from.
+_FORGOTTEN = {"DefaultInstanceWarmup": "default_instance_warmup", "CapacityRebalance": "capacity_rebalance"}
+
+
+def _group(call: Any) -> Any:
+    return call.autoscaling_backend.autoscaling_groups[call._get_param("AutoScalingGroupName")]
+
+
+def _keeping_settings(original: Callable[[Any], ActionResult]) -> Callable[[Any], ActionResult]:
+    def answer(call: Any) -> ActionResult:
+        result = original(call)
+        for parameter, attribute in _FORGOTTEN.items():
+            if (value := call._get_param(parameter)) is not None:
+                setattr(_group(call), attribute, None if value == -1 else value)
+        return result
+
+    return answer
+
+
+def _with_sizes(original: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A volume without a size has the image's, where moto would refuse to launch."""
+
+    def volumes(configuration: Any) -> Any:
+        found = original(configuration)
+        for volume in found.values():
+            volume.size = volume.size or 20
+        return found
+
+    return volumes
+
+
+def _refreshes(call: Any) -> list[dict[str, Any]]:
+    refreshes: list[dict[str, Any]] = vars(_group(call)).setdefault("refreshes", [])
+    return refreshes
+
+
+def _start_instance_refresh(call: Any) -> ActionResult:
+    started = {"InstanceRefreshId": str(mock_random.uuid4())}
+    _refreshes(call).insert(0, started | {"Status": "Successful", "Preferences": call._get_param("Preferences")})
+    return ActionResult(started)
+
+
+def fill() -> None:
+    responses: Any = AutoScalingResponse
+    responses.create_auto_scaling_group = _keeping_settings(responses.create_auto_scaling_group)
+    responses.update_auto_scaling_group = _keeping_settings(responses.update_auto_scaling_group)
+    responses.start_instance_refresh = _start_instance_refresh
+    responses.describe_instance_refreshes = lambda call: ActionResult({"InstanceRefreshes": _refreshes(call)})
+    configurations: Any = FakeLaunchConfiguration
+    configurations._parse_block_device_mappings = _with_sizes(configurations._parse_block_device_mappings)

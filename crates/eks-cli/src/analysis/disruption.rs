@@ -1,0 +1,150 @@
+//! What a preview does to the control plane, the add-ons and the running nodes.
+
+use super::causes;
+use crate::report::{Cause, Change, Effect};
+use crate::stack::{Field, Resource, Stack, Step, Target};
+use crate::topology::{Cluster, Group, GroupKind};
+
+impl Change {
+    fn new(subject: &str, effect: Effect, nodes: Option<i64>, causes: Vec<Cause>) -> Self {
+        let is_calm = matches!(effect, Effect::Created | Effect::InPlace | Effect::NewNodesOnly);
+        let nodes = nodes.filter(|_| !is_calm);
+        Self { subject: subject.to_owned(), effect, disruptive: !is_calm && nodes != Some(0), nodes, causes }
+    }
+}
+
+/// The change to a resource that has no nodes of its own.
+fn plain(subject: &str, old: &Stack, resource: &Resource) -> Option<Change> {
+    let effect = match resource.step {
+        _ if resource.external => return None,
+        Step::Same => return None,
+        Step::Create => Effect::Created,
+        Step::Update => Effect::InPlace,
+        Step::Replace => Effect::Replaced,
+        Step::Delete => Effect::Deleted,
+    };
+    let causes = old.get(&resource.urn).map(|before| decisive(causes::between(before, resource), resource));
+    Some(Change::new(subject, effect, None, causes.unwrap_or_default()))
+}
+
+/// For a replacement, only the causes that force it.
+fn decisive(mut causes: Vec<(&str, Cause)>, resource: &Resource) -> Vec<Cause> {
+    if resource.step == Step::Replace && !resource.reasons.is_empty() {
+        causes.retain(|(key, _)| resource.reasons.iter().any(|reason| reason == key));
+    }
+    causes.into_iter().map(|(_, cause)| cause).collect()
+}
+
+/// The changes to the cluster itself and to its add-ons.
+pub fn control_plane(old: &Stack, before: Option<&Cluster<'_>>, after: Option<&Cluster<'_>>) -> Vec<Change> {
+    let cluster = after.and_then(|it| it.resource).or(before.and_then(|it| it.resource));
+    let mut changes = Vec::from_iter(cluster.and_then(|cluster| plain("control plane", old, cluster)));
+    let gone = before.iter().flat_map(|it| &it.addons).filter(|addon| addon.step == Step::Delete);
+    for addon in after.iter().flat_map(|it| &it.addons).chain(gone) {
+        let change = plain(&format!("add-on {}", addon.get("addonName").show()), old, addon);
+        // With `preserve`, the add-on's pods outlive it.
+        let stays = addon.get("preserve").flag() == Some(true);
+        changes.extend(change.map(|change| Change { disruptive: change.disruptive && !stays, ..change }));
+    }
+    changes
+}
+
+fn running(group: &Group<'_>) -> Option<i64> {
+    group.size(Resource::actual)?.desired
+}
+
+pub fn created(group: &Group<'_>) -> Change {
+    Change::new(&group.name, Effect::Created, None, Vec::new())
+}
+
+pub fn deleted(group: &Group<'_>) -> Change {
+    Change::new(&group.name, Effect::Deleted, running(group), Vec::new())
+}
+
+/// The change to a group with a resource of its own, that exists on both sides.
+pub fn changed(old: &Group<'_>, new: &Group<'_>) -> Option<Change> {
+    let (was, is) = old.resource.zip(new.resource)?;
+    let own = causes::between(was, is);
+    let touches = |keys: &[&str]| own.iter().any(|(key, _)| keys.contains(key));
+    let template = template_causes(old, new);
+    let (size, wanted) = (running(old), new.size(Resource::input));
+    let left = wanted.and_then(|wanted| wanted.desired.into_iter().chain(wanted.max).min());
+    let surplus = size.zip(left).map(|(size, left)| size.saturating_sub(left)).filter(|&surplus| surplus > 0);
+    let resized = touches(&["scalingConfig", "desiredCapacity", "maxSize", "templateBody"]);
+    let launches = touches(&["launchTemplate", "launchConfiguration", "mixedInstancesPolicy"]);
+    let refreshes = !is.input("instanceRefresh").is_absent();
+    let retagged = is.input("instanceRefresh.triggers").texts().contains(&"tag") && touches(&["tags"]);
+    let (effect, nodes) = match new.kind {
+        _ if is.step == Step::Replace => (Effect::Replaced, size),
+        GroupKind::Managed if touches(&["launchTemplate", "version", "releaseVersion"]) => (Effect::Rolls, size),
+        GroupKind::SelfManaged if refreshes && (launches || retagged) => (Effect::Rolls, size),
+        GroupKind::CloudFormation if new.template.is_some_and(|it| it.step == Step::Replace) => (Effect::Rolls, size),
+        GroupKind::CloudFormation if touches(&["templateBody"]) && old.subnets != new.subnets => (Effect::Rolls, size),
+        GroupKind::Managed if evicts(was, is) => (Effect::Evicts, size),
+        _ if resized && surplus.is_some() => (Effect::Shrinks, surplus),
+        _ if launches || !template.is_empty() || touches(&["vpcZoneIdentifiers"]) => (Effect::NewNodesOnly, None),
+        _ if !own.is_empty() => (Effect::InPlace, None),
+        _ => return None,
+    };
+    // The template's own changes say more than the group's new reference to it.
+    let is_reference = |key: &str| matches!(key, "launchTemplate" | "launchConfiguration" | "templateBody");
+    let own = own.into_iter().filter(|(key, _)| template.is_empty() || is.step == Step::Replace || !is_reference(key));
+    let own = decisive(own.collect(), is).into_iter().map(|cause| as_text(cause, "templateBody", || body(was, is)));
+    let own: Vec<_> = own.collect();
+    let causes = if is.step == Step::Replace { own } else { template.into_iter().chain(own).collect() };
+    Some(Change::new(&new.name, effect, nodes, causes))
+}
+
+fn body(old: &Resource, new: &Resource) -> Option<(String, String)> {
+    let text = |stack: &Resource| stack.input("templateBody").text().map(str::to_owned);
+    text(old).zip(text(new))
+}
+
+/// Whether a managed group gains a taint that throws pods off its nodes.
+fn evicts(old: &Resource, new: &Resource) -> bool {
+    let known = old.input("taints").items();
+    let is_evicting = |taint: &Field<'_>| taint.key("effect").text() == Some("NO_EXECUTE");
+    new.input("taints").items().iter().any(|taint| is_evicting(taint) && !known.contains(taint))
+}
+
+fn template_causes(old: &Group<'_>, new: &Group<'_>) -> Vec<Cause> {
+    let Some((was, is)) = old.template.zip(new.template) else { return Vec::new() };
+    let user_data = || {
+        let text =
+            |group: &Group<'_>| group.user_data().or_else(|| group.launch("userData").is_absent().then(String::new));
+        text(old).zip(text(new))
+    };
+    let causes = causes::between(was, is).into_iter().filter(|(key, _)| *key != "name");
+    causes.map(|(_, cause)| as_text(cause, "userData", user_data)).collect()
+}
+
+/// Shows a long text property as a diff, and never in full.
+fn as_text(cause: Cause, property: &str, texts: impl FnOnce() -> Option<(String, String)>) -> Cause {
+    if !cause.property.starts_with(property) {
+        return cause;
+    }
+    let diff = texts().map(|(old, new)| causes::text_diff(&old, &new)).unwrap_or_default();
+    let after = cause.after.filter(|after| *after == Field::Unknown.show());
+    Cause { property: cause.property, before: None, after, diff }
+}
+
+/// Karpenter replaces a node whose security groups are not the selected ones, or whose subnet no longer is.
+pub fn drift(stack: &Stack, old: Option<&Group<'_>>, new: Option<&Group<'_>>) -> Option<Change> {
+    let mut causes = Vec::new();
+    let mut drifts = false;
+    for (what, is_subnets) in [("security groups", false), ("subnets", true)] {
+        let selected = |group: Option<&Group<'_>>| -> Vec<_> {
+            let targets = group.into_iter().flat_map(|it| if is_subnets { &it.subnets } else { &it.security_groups });
+            targets.filter(|&&it| it != Target::Hidden).map(|&it| stack.label(it)).collect()
+        };
+        let (was, is) = (selected(old), selected(new));
+        if was != is {
+            drifts |= !is_subnets || was.iter().any(|subnet| !is.contains(subnet));
+            let list = |names: Vec<String>| Some(format!("[{}]", names.join(", ")));
+            let property = format!("{what} with a tag that Karpenter selects by");
+            causes.push(Cause { property, before: list(was), after: list(is), diff: Vec::new() });
+        }
+    }
+    let effect = if drifts { Effect::Drifts } else { Effect::NewNodesOnly };
+    new.or(old).filter(|_| !causes.is_empty()).map(|group| Change::new(&group.name, effect, None, causes))
+}

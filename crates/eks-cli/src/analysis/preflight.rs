@@ -1,0 +1,111 @@
+//! The plugin's preflight rules, applied to the resources that a stack holds.
+
+use eks_model::finding::Finding;
+use eks_model::rules::{
+    NodeKind, access, endpoint, images, instances, ipv6, launch_templates, scaling, scheduling, security_groups,
+    user_data, versions,
+};
+
+use super::inventory::switch;
+use super::{Judge, Notes};
+use crate::stack::{Resource, Stack, Target};
+use crate::topology::{CLUSTER_TAG, Cluster, Grants, Group, GroupKind};
+
+pub fn check(judge: &Judge<'_>, cluster: &Cluster<'_>, grants: &Grants, notes: &mut Notes) {
+    let name = cluster.name;
+    if let Some(version) = cluster.version() {
+        notes.find(versions::check_support(name, version, judge.today));
+        if cluster.get("upgradePolicy.supportType").text() == Some("STANDARD") {
+            notes.find(versions::check_standard_support(name, version, judge.today));
+        }
+    }
+    let public = switch(cluster.get("vpcConfig.endpointPublicAccess"), true);
+    if let Some((public, private)) = public.zip(switch(cluster.get("vpcConfig.endpointPrivateAccess"), false)) {
+        let ranges = cluster.get("vpcConfig.publicAccessCidrs").texts();
+        let unreachable = endpoint::check_access("endpointPublicAccess", public, "endpointPrivateAccess", private);
+        notes.find(unreachable.into_iter().map(|finding| Finding { path: name.to_owned(), ..finding }));
+        notes.find(endpoint::check_range_effect(name, &ranges, public, private));
+        notes.find(endpoint::check_reachable(name, public, cluster.aws_auth().is_some()));
+    }
+    for role in grants.mappings.iter().filter_map(|mapping| mapping.arn.parse().ok()) {
+        notes.find(access::check_mapped_role("aws-auth", &role));
+    }
+    for group in cluster.groups.iter().filter(|it| it.kind == GroupKind::Managed || it.kind.is_self_managed()) {
+        notes.find(machines(cluster, group));
+        notes.find(network(judge.after.stack, cluster, group));
+        notes.find(settings(group));
+    }
+}
+
+fn machines(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Finding> {
+    let (name, types) = (&group.name, group.known_instance_types());
+    let mut found = instances::check_same_architecture(name, &types);
+    found.extend(types.iter().flat_map(|instance| instances::check_type(name, instance)));
+    if let Some((nodes, cluster)) = group.version().zip(cluster.version()) {
+        found.extend(versions::check_skew(name, NodeKind::Managed, nodes, cluster));
+    }
+    match group.ami_type() {
+        Some(ami) => {
+            found.extend(types.iter().flat_map(|instance| images::check_architecture(name, ami, instance)));
+            found.extend(images::check_accelerators(name, ami, &types));
+            found.extend(group.version().into_iter().flat_map(|version| images::check_version(name, ami, version)));
+        }
+        None if group.system() == Some(eks_model::image::OperatingSystem::AL2) => {
+            found.push(images::AL2_UNPATCHED.at(name, images::AL2_UNPATCHED.summary));
+        }
+        None => {}
+    }
+    if cluster.is_ipv6() {
+        found.extend(group.system().into_iter().flat_map(|system| ipv6::check_operating_system(name, system)));
+        found.extend(types.iter().flat_map(|instance| ipv6::check_instance_type(name, instance)));
+    }
+    found
+}
+
+fn network(stack: &Stack, cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Finding> {
+    let (name, groups) = (&group.name, &group.security_groups);
+    let is_tagged = |&target: &Target<'_>| {
+        let mut tags = stack.resource(target).into_iter().flat_map(|it| it.get("tags").entries());
+        matches!(target, Target::Primary(_)) || tags.any(|(key, _)| key.starts_with(CLUSTER_TAG))
+    };
+    let tagged: Vec<_> = groups.iter().copied().filter(is_tagged).map(|target| stack.label(target)).collect();
+    let mut found = security_groups::check_cluster_tag(name, &tagged.iter().map(String::as_str).collect::<Vec<_>>());
+    found.extend(security_groups::check_node_count(name, groups.len()));
+    let lacks_primary = !groups.iter().any(|&it| it == Target::Primary(cluster.key) || it == Target::Hidden);
+    if group.kind == GroupKind::Managed && cluster.resource.is_some() && lacks_primary {
+        let rule = &security_groups::PRIMARY_GROUP_LEFT_OUT;
+        found.push(rule.at(name, rule.summary));
+    }
+    if !group.get("remoteAccess.ec2SshKey").is_absent() {
+        found.extend(security_groups::check_ssh_sources(
+            name,
+            group.get("remoteAccess.sourceSecurityGroupIds").items().len(),
+        ));
+    }
+    found
+}
+
+fn settings(group: &Group<'_>) -> Vec<Finding> {
+    let name = &group.name;
+    let mut found = group.user_data().map(|text| user_data::check_size(name, text.len())).unwrap_or_default();
+    if !group.launch("imageId").is_absent() {
+        let has_user_data = !group.launch("userData").or(group.launch("userDataBase64")).is_absent();
+        found.extend(user_data::check_present(name, has_user_data));
+    }
+    if group.kind == GroupKind::CloudFormation {
+        found.extend(launch_templates::check_launch_configuration(name));
+    }
+    if group.kind == GroupKind::Managed {
+        found.extend(
+            group
+                .size(Resource::get)
+                .and_then(|size| size.max)
+                .into_iter()
+                .flat_map(|max| scaling::check_managed_max(name, max)),
+        );
+        let labels: Vec<_> =
+            group.get("labels").entries().filter_map(|(key, value)| Some((key, value.text()?))).collect();
+        found.extend(scheduling::check_labels(&format!("{name} labels"), &labels, scheduling::Via::Api));
+    }
+    found
+}

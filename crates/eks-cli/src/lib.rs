@@ -1,0 +1,18 @@
+//! The work behind the `pulumi-eks` command.
+//!
+//! [`project`] edits a project. [`explain`] is a pipeline with no I/O: `stack` reads Pulumi's JSON and forgets its
+//! secrets, `topology` finds the clusters in it, `analysis` judges them into a [`Report`], and `render` writes that out.
+
+mod analysis;
+mod encoding;
+mod failure;
+pub mod project;
+mod render;
+mod report;
+mod stack;
+mod topology;
+
+pub use analysis::{Options, allowed_codes, explain, is_code};
+pub use failure::Failure;
+pub use render::Format;
+pub use report::{Report, Summary};

@@ -1,0 +1,161 @@
+//! The Pulumi project in one folder, and the commands that switch it to the plugin and back.
+
+mod entry;
+mod outline;
+mod status;
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use outline::Node;
+pub use status::status;
+
+use crate::Failure;
+use crate::encoding::Encoding;
+
+/// The names of a project file, in the order in which Pulumi tries them.
+const FILE_NAMES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
+const FOLDER: &str = ".pulumi-eks";
+
+struct Project {
+    name: &'static str,
+    encoding: Encoding,
+    text: String,
+    root: Node,
+}
+
+impl Project {
+    /// Reads the project in the current folder. Unlike Pulumi it does not look in the folders above.
+    fn open() -> Result<Self, Failure> {
+        let name = FILE_NAMES.into_iter().find(|name| Path::new(name).is_file()).ok_or_else(|| {
+            Failure::new("this folder has no Pulumi.yaml", "Run the command in the project's folder, or pass --cwd.")
+        })?;
+        let bytes = fs::read(name).map_err(Failure::io("read", name.as_ref()))?;
+        let encoding = Encoding::of(&bytes);
+        let text = encoding.decode(&bytes);
+        if encoding.encode(&text) != bytes {
+            return Err(Failure::new(format!("{name} is neither UTF-8 nor UTF-16"), "Save it as UTF-8."));
+        }
+        let root = Node::parse(&text)
+            .map_err(|cause| Failure::new(format!("cannot parse {name}: {cause}"), "Correct the file first."))?;
+        Ok(Self { name, encoding, text, root })
+    }
+
+    /// The entries under `plugins:` for the package `eks`.
+    fn entries(&self) -> impl Iterator<Item = &Node> {
+        entry::providers(&self.root).iter().filter(|entry| entry::field(entry, "name") == Some("eks"))
+    }
+
+    fn save(&self, text: &str) -> Result<(), Failure> {
+        fs::write(self.name, self.encoding.encode(text)).map_err(Failure::io("write", self.name.as_ref()))
+    }
+}
+
+fn plugin_in(folder: impl AsRef<Path>) -> PathBuf {
+    folder.as_ref().join(format!("pulumi-resource-eks{EXE_SUFFIX}"))
+}
+
+fn plugin_on_path() -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(plugin_in).find(|path| path.is_file())
+}
+
+/// The plugin that came with this command.
+fn own_plugin() -> Option<PathBuf> {
+    let command = env::current_exe().ok()?;
+    let beside = [fs::canonicalize(&command).ok(), Some(command)].into_iter().flatten();
+    beside.filter_map(|path| path.parent().map(plugin_in)).find(|path| path.is_file()).or_else(plugin_on_path)
+}
+
+fn same_content(a: &Path, b: &Path) -> bool {
+    matches!((fs::read(a), fs::read(b)), (Ok(a), Ok(b)) if a == b)
+}
+
+/// Copies the plugin into the project and names it in the project file. Returns what it did.
+pub fn install(plugin: Option<PathBuf>) -> Result<String, Failure> {
+    let project = Project::open()?;
+    let file = project.name;
+    if let Some(other) = project.entries().find(|entry| !entry::is_ours(entry)) {
+        let path = entry::field(other, "path").unwrap_or_default();
+        let problem = format!("{file} already names an eks plugin, in {path:?}");
+        return Err(Failure::new(problem, "Remove that entry from plugins.providers and run the command again."));
+    }
+    let edited = match project.entries().next() {
+        Some(_) => None,
+        None => Some(entry::add(&project.text, &project.root).ok_or_else(|| {
+            let hint = format!(
+                "Make `plugins` a map and `plugins.providers` a list, not null or an alias. Or add `{{name: eks, path: {}}}` \
+                 to that list yourself. Then run the command again.",
+                entry::PATH
+            );
+            Failure::new(format!("found no safe place for the plugin in {file}"), hint)
+        })?),
+    };
+    let source = plugin.map(|path| if path.is_dir() { plugin_in(path) } else { path }).or_else(own_plugin);
+    let source = source.ok_or_else(|| {
+        Failure::new("found no pulumi-resource-eks beside this command or on PATH", "Name it with --plugin PATH.")
+    })?;
+    let copied = copy_plugin(&source)?;
+    if let Some(text) = &edited {
+        project.save(text)?;
+    }
+    let folder = if copied {
+        format!("Copied {} to {FOLDER}, which Git ignores.", source.display())
+    } else {
+        format!("The plugin in {FOLDER} is up to date.")
+    };
+    Ok(match edited {
+        Some(_) => format!("{folder}\nNamed it in {file}. Commit that change, and run `pulumi preview`.\n"),
+        None => format!("{folder}\n{file} already names it.\n"),
+    })
+}
+
+/// Fills the plugin's folder, and says whether the plugin changed.
+fn copy_plugin(source: &Path) -> Result<bool, Failure> {
+    let bytes = fs::read(source).map_err(Failure::io("read", source))?;
+    let (folder, target) = (Path::new(FOLDER), plugin_in(FOLDER));
+    fs::create_dir_all(folder).map_err(Failure::io("create", folder))?;
+    let ignore = folder.join(".gitignore");
+    fs::write(&ignore, "*\n").map_err(Failure::io("write", &ignore))?;
+    let stale = fs::read(&target).ok().as_ref() != Some(&bytes);
+    if stale {
+        // A rename also works while a deployment is running the old plugin, and never leaves half a file.
+        let draft = target.with_extension("new");
+        fs::write(&draft, &bytes).and_then(|()| fs::rename(&draft, &target)).map_err(Failure::io("write", &target))?;
+    }
+    #[cfg(unix)]
+    fs::set_permissions(&target, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .map_err(Failure::io("set the permissions of", &target))?;
+    Ok(stale)
+}
+
+/// Undoes [`install`]. Returns what it did.
+pub fn uninstall() -> Result<String, Failure> {
+    let project = Project::open()?;
+    let file = project.name;
+    let mut done = if project.entries().any(entry::is_ours) {
+        project.save(&entry::remove(&project.text, &project.root).ok_or_else(|| {
+            let hint = "Delete the eks entry of plugins.providers yourself and run the command again.";
+            Failure::new(format!("cannot take the plugin out of {file} without changing something else"), hint)
+        })?)?;
+        format!("Took the plugin out of {file}.\n")
+    } else {
+        format!("{file} does not name {FOLDER}.\n")
+    };
+    let folder = Path::new(FOLDER);
+    if folder.is_dir() {
+        for path in [plugin_in(folder), folder.join(".gitignore")] {
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(Failure::io("remove", &path)(error));
+                }
+                _ => {}
+            }
+        }
+        done += &match fs::remove_dir(folder) {
+            Ok(()) => format!("Removed {FOLDER}.\n"),
+            Err(_) => format!("Removed the plugin from {FOLDER} and left the other files there.\n"),
+        };
+    }
+    Ok(done)
+}

@@ -1,0 +1,294 @@
+//! The order and the words of a report.
+
+use eks_model::finding::Level;
+use eks_model::text::yaml;
+
+use super::{Block, Text, Tone};
+use crate::analysis::some_of;
+use crate::report::{
+    Addon, Cause, Change, Cluster, Effect, Finding, Group, Inventory, MissingFix, Path, Principal, Reachability, Report,
+};
+use crate::topology::{Grant, GroupKind, Source, Verdict};
+
+/// More parties than this do not fit side by side.
+const MAX_MATRIX: usize = 8;
+
+pub fn blocks(report: &Report) -> Vec<Block<'_>> {
+    let what = if report.preview { "Pending change to" } else { "EKS clusters of" };
+    let title = format!("{what} {}", report.stack.as_deref().unwrap_or("the stack"));
+    let mut blocks = vec![Block::Heading(1, title.into()), totals(report)];
+    blocks.extend(report.findings.iter().map(finding));
+    if report.clusters.is_empty() {
+        blocks.push(Block::Paragraph("None of the resources in this preview belongs to an EKS cluster.".into()));
+    }
+    for cluster in &report.clusters {
+        blocks.push(Block::Heading(2, format!("Cluster {}", cluster.name).into()));
+        blocks.push(facts(&cluster.inventory));
+        blocks.push(Block::Diagram(cluster));
+        let sections = [
+            ("Disruption", cluster.changes.as_deref().map(changes).unwrap_or_default()),
+            ("Findings", cluster.findings.iter().map(finding).collect()),
+            ("Node groups", groups(&cluster.inventory.groups)),
+            ("Reachability", cluster.reachability.as_ref().map(reachability).unwrap_or_default()),
+            ("Access", access(cluster, report.preview)),
+            ("Fixes of edition 2027 that it lacks", fixes(cluster)),
+            ("Not judged", cluster.notes.iter().map(|note| Block::Paragraph(Tone::Muted.text(note))).collect()),
+        ];
+        for (title, body) in sections.into_iter().filter(|(_, body)| !body.is_empty()) {
+            blocks.push(Block::Heading(3, title.into()));
+            blocks.extend(body);
+        }
+    }
+    blocks
+}
+
+fn count(number: impl ToString, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+fn totals(report: &Report) -> Block<'_> {
+    let summary = &report.summary;
+    let total = |number, text: String, tone: Tone| if number == 0 { Tone::Good } else { tone }.text(text);
+    let mut totals = vec![
+        total(summary.errors, count(summary.errors, "error"), Tone::Bad),
+        total(summary.warnings, count(summary.warnings, "warning"), Tone::Caution),
+    ];
+    if report.preview {
+        let nodes = if summary.nodes == 0 { String::new() } else { format!(" ({})", count(summary.nodes, "node")) };
+        totals.push(total(
+            summary.disruptions,
+            count(summary.disruptions, "disruptive change") + &nodes,
+            Tone::Caution,
+        ));
+    }
+    Block::Totals(totals)
+}
+
+fn finding(finding: &Finding) -> Block<'_> {
+    let tone = if finding.level == Level::Error { Tone::Bad } else { Tone::Caution };
+    let details = vec![(&finding.problem).into(), format!("Fix: {}", finding.remedy).into()];
+    Block::Item(tone.text(finding.level.to_string()), format!("{} [{}]", finding.subject, finding.code).into(), details)
+}
+
+fn or_unknown(text: Option<impl AsRef<str>>) -> Text {
+    text.map_or_else(|| Tone::Muted.text("unknown"), Text::from)
+}
+
+fn list(items: &[String]) -> Text {
+    if items.is_empty() { Tone::Muted.text("-") } else { items.join(", ").into() }
+}
+
+fn facts(inventory: &Inventory) -> Block<'_> {
+    let version = match (&inventory.version, &inventory.support) {
+        (Some(version), Some(support)) => match (support.status, &support.standard_ends, &support.extended_ends) {
+            ("standard", Some(standard), Some(extended)) => {
+                format!("{version}, standard support until {standard}, extended until {extended}").into()
+            }
+            ("extended", Some(standard), Some(extended)) => {
+                Tone::Caution.text(format!("{version}, extended support since {standard}, until {extended}"))
+            }
+            ("ended", _, Some(extended)) => Tone::Bad.text(format!("{version}, support ended on {extended}")),
+            ("ended", ..) => Tone::Bad.text(format!("{version}, support has ended")),
+            _ => format!("{version}, support dates unknown").into(),
+        },
+        (version, _) => or_unknown(version.as_ref()),
+    };
+    let endpoint = inventory.endpoint.as_ref().map(|endpoint| {
+        let from = if endpoint.public_cidrs.is_empty() { "0.0.0.0/0".into() } else { endpoint.public_cidrs.join(", ") };
+        let reach = match (endpoint.public, endpoint.private) {
+            (Some(true), Some(true)) => format!("private, and public from {from}"),
+            (Some(true), Some(false)) => format!("public from {from}"),
+            (Some(false), Some(true)) => "private".to_owned(),
+            (Some(false), Some(false)) => "neither public nor private".to_owned(),
+            _ => "access unknown".to_owned(),
+        };
+        endpoint.url.as_ref().map_or(reach.clone(), |url| format!("{url} ({reach})"))
+    });
+    let mut administrators = inventory.administrators.clone();
+    if inventory.creator_is_administrator == Some(true) {
+        administrators.push("whoever created the cluster".to_owned());
+    }
+    let addon = |addon: &Addon| format!("{} {}", addon.name, addon.version.as_deref().unwrap_or("(default)"));
+    Block::Facts(vec![
+        ("Name in EKS", or_unknown(inventory.eks_name.as_ref())),
+        ("Kubernetes", version),
+        ("Endpoint", or_unknown(endpoint)),
+        ("Authentication", or_unknown(inventory.authentication_mode.as_ref())),
+        (
+            "Administrators",
+            if administrators.is_empty() { Tone::Caution.text("none that can be seen") } else { list(&administrators) },
+        ),
+        ("Add-ons", list(&inventory.addons.iter().map(addon).collect::<Vec<_>>())),
+    ])
+}
+
+pub fn kind(group: &Group) -> &'static str {
+    match group.kind {
+        GroupKind::Managed => "managed",
+        GroupKind::SelfManaged => "self-managed",
+        GroupKind::CloudFormation => "self-managed (CloudFormation)",
+        GroupKind::Karpenter => "Karpenter",
+        GroupKind::AutoMode => "Auto Mode",
+        GroupKind::Fargate => "Fargate",
+    }
+}
+
+fn table<'a>(heading: &[&str], rows: Vec<Vec<Text>>) -> Vec<Block<'a>> {
+    if rows.is_empty() { Vec::new() } else { vec![Block::Table(heading.iter().map(Text::from).collect(), rows)] }
+}
+
+fn groups(groups: &[Group]) -> Vec<Block<'_>> {
+    let row = |group: &Group| {
+        let number = |number: Option<i64>| number.map_or("?".to_owned(), |number| number.to_string());
+        let size = group.size.map(|it| format!("{} ({} to {})", number(it.desired), number(it.min), number(it.max)));
+        let system: Vec<_> =
+            [&group.system, &group.architecture, &group.version].into_iter().flatten().cloned().collect();
+        let lists = [
+            &system,
+            &group.instance_types,
+            &Vec::from_iter(size),
+            &group.placement.subnets,
+            &group.placement.security_groups,
+        ];
+        [(&group.name).into(), kind(group).into()].into_iter().chain(lists.map(|items| list(items))).collect()
+    };
+    table(
+        &["Group", "Kind", "System", "Instances", "Size", "Subnets", "Security groups"],
+        groups.iter().map(row).collect(),
+    )
+}
+
+pub fn effect(change: &Change) -> Text {
+    let label = match change.effect {
+        Effect::Created => "created",
+        Effect::InPlace => "in place",
+        Effect::NewNodesOnly => "new nodes only",
+        Effect::Evicts => "evicts pods",
+        Effect::Shrinks => "shrinks",
+        Effect::Drifts => "drifts",
+        Effect::Rolls => "rolls",
+        Effect::Replaced => "replaced",
+        Effect::Deleted => "deleted",
+    };
+    match change.effect {
+        _ if !change.disruptive => Tone::Good,
+        Effect::Replaced | Effect::Deleted => Tone::Bad,
+        _ => Tone::Caution,
+    }
+    .text(label)
+}
+
+fn changes(changes: &[Change]) -> Vec<Block<'_>> {
+    let cause = |cause: &Cause| match (&cause.before, &cause.after) {
+        (Some(before), Some(after)) => format!("{}: {before} → {after}", cause.property),
+        (_, Some(after)) => format!("{} may change {after}", cause.property),
+        _ if cause.diff.is_empty() => format!("{} changes (not shown: it is secret, or not text)", cause.property),
+        _ => format!("{} changes:", cause.property),
+    };
+    let line = |line: &String| {
+        let tone = match line.chars().next() {
+            Some('+') => Tone::Good,
+            Some('-') => Tone::Bad,
+            _ => Tone::Muted,
+        };
+        tone.text(line.replace('\t', "    "))
+    };
+    let mut blocks = Vec::new();
+    for change in changes {
+        let nodes = change.nodes.map(|nodes| format!(", {}", count(nodes, "node"))).unwrap_or_default();
+        let (texts, values): (Vec<_>, Vec<_>) = change.causes.iter().partition(|cause| !cause.diff.is_empty());
+        let details = values.iter().chain(&texts).map(|it| cause(it).into()).collect();
+        blocks.push(Block::Item(effect(change), format!("{}{nodes}", change.subject).into(), details));
+        blocks.extend(texts.iter().map(|cause| Block::Code("diff", cause.diff.iter().map(line).collect())));
+    }
+    if blocks.is_empty() {
+        blocks
+            .push(Block::Paragraph(Tone::Good.text("The control plane, the add-ons and the nodes stay as they are.")));
+    }
+    blocks
+}
+
+fn verdict(path: &Path) -> Text {
+    let words = [(Verdict::Blocked, "blocked"), (Verdict::Unknown, "unknown"), (Verdict::Open, "open")];
+    let parts = words.iter().map(|&(verdict, word)| (path.kinds(verdict), word)).filter(|(kinds, _)| !kinds.is_empty());
+    let parts: Vec<_> = parts.map(|(kinds, word)| format!("{} {word}", kinds.join(", "))).collect();
+    match path.verdict() {
+        Verdict::Blocked => Tone::Bad,
+        Verdict::Unknown => Tone::Caution,
+        Verdict::Open => Tone::Good,
+    }
+    .text(parts.join("; "))
+}
+
+fn reachability(Reachability { parties, paths }: &Reachability) -> Vec<Block<'_>> {
+    let names = || parties.iter().map(|party| party.name.as_str());
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    if parties.len() > MAX_MATRIX {
+        let row = |path: &Path| vec![(&parties[path.from].name).into(), (&parties[path.to].name).into(), verdict(path)];
+        let rows: Vec<_> = paths.iter().filter(|path| path.verdict() != Verdict::Open).map(row).collect();
+        let open = format!("{} of the {} paths checked are open.", paths.len() - rows.len(), paths.len());
+        return [Block::Paragraph(open.into())].into_iter().chain(table(&["From", "To", "Traffic"], rows)).collect();
+    }
+    let blank = |name: &str| [name.into()].into_iter().chain(names().map(|_| Tone::Muted.text("-"))).collect();
+    let mut rows: Vec<Vec<Text>> = names().map(blank).collect();
+    paths.iter().for_each(|path| rows[path.from][path.to + 1] = verdict(path));
+    let heading: Vec<_> = names().map(|name| format!("To {name}")).collect();
+    table(&["From"].into_iter().chain(heading.iter().map(String::as_str)).collect::<Vec<_>>(), rows)
+}
+
+fn rights(grant: Option<&Grant>) -> String {
+    let Some(grant) = grant else { return "no access".to_owned() };
+    let mut parts = Vec::from_iter(grant.admin.then(|| "administrator".to_owned()));
+    parts.extend(grant.policies.iter().cloned());
+    if grant.node {
+        parts.push("node".to_owned());
+    } else {
+        parts.extend(grant.username.iter().map(|name| format!("user {name}")));
+        parts.extend(grant.groups.iter().map(|name| format!("group {name}")));
+    }
+    let source = match grant.source {
+        Source::AccessEntry => "access entry",
+        Source::AwsAuth => "aws-auth",
+        Source::Eks => "admitted by EKS",
+    };
+    format!("{} ({source})", if parts.is_empty() { "no rights".to_owned() } else { parts.join(", ") })
+}
+
+fn access(cluster: &Cluster, preview: bool) -> Vec<Block<'_>> {
+    let principals = &cluster.access.principals;
+    let compare = preview && principals.iter().any(|it| it.before != it.rights);
+    let row = |it: &Principal| {
+        let tone = match &it.rights {
+            _ if !compare || it.before == it.rights => Tone::Plain,
+            None => Tone::Bad,
+            Some(_) => Tone::Caution,
+        };
+        let before = compare.then(|| rights(it.before.as_ref()).into());
+        let after = if it.rights.is_none() && cluster.access.incomplete {
+            Tone::Muted.text("unknown")
+        } else {
+            tone.text(rights(it.rights.as_ref()))
+        };
+        [(&it.arn).into()].into_iter().chain(before).chain([after]).collect()
+    };
+    let heading: &[&str] = if compare { &["Principal", "Before", "After"] } else { &["Principal", "Rights"] };
+    let mut blocks = table(heading, principals.iter().map(row).collect());
+    if let Some(inputs) = &cluster.access.replacement {
+        blocks.push(Block::Paragraph("These cluster inputs would give the same rights without aws-auth:".into()));
+        blocks.push(Block::Code("yaml", yaml::dump(inputs).lines().map(Text::from).collect()));
+    }
+    blocks
+}
+
+fn fixes(cluster: &Cluster) -> Vec<Block<'_>> {
+    let row = |fix: &MissingFix| {
+        vec![fix.name.into(), some_of(&fix.subjects).into(), fix.summary.into(), (&fix.disturbs).into()]
+    };
+    table(
+        &["Name for eks:adopt", "Lacking in", "The fix", "Adopting it"],
+        cluster.missing_fixes.iter().map(row).collect(),
+    )
+}

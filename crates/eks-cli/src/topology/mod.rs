@@ -1,0 +1,161 @@
+//! The clusters of one stack, with what belongs to each. Works from the AWS resources, whichever program made them.
+
+mod firewall;
+mod grants;
+mod group;
+mod karpenter;
+
+use std::collections::HashMap;
+
+use eks_model::authentication::AuthenticationMode;
+use eks_model::version::KubernetesVersion;
+pub use firewall::{Firewall, Host, Ports, Verdict};
+pub use grants::{ADMIN_POLICY, Grant, Grants, Mapping, Source};
+pub use group::{Group, GroupKind};
+
+use crate::stack::{Field, Kind, Resource, Stack, Target, urn_name};
+
+/// Starts the key of the tag that ties a resource to a cluster.
+pub const CLUSTER_TAG: &str = "kubernetes.io/cluster/";
+const CLUSTER_COMPONENT: &str = "eks:index:Cluster";
+
+#[derive(Debug, Default)]
+pub struct Cluster<'a> {
+    /// The URN of `resource`, or else whatever the stack calls the cluster.
+    pub key: &'a str,
+    pub name: &'a str,
+    /// `None` for a cluster made elsewhere, or one that a preview leaves out.
+    pub resource: Option<&'a Resource>,
+    pub groups: Vec<Group<'a>>,
+    pub addons: Vec<&'a Resource>,
+    /// Access entries, their policies, `aws-auth` and cluster role bindings.
+    pub access: Vec<&'a Resource>,
+}
+
+impl<'a> Cluster<'a> {
+    /// A property of the cluster. All are unknown if the stack does not hold it.
+    pub fn get(&self, path: &str) -> Field<'a> {
+        self.resource.map_or(Field::Unknown, |resource| resource.get(path))
+    }
+
+    pub fn version(&self) -> Option<KubernetesVersion> {
+        self.get("version").text()?.parse().ok()
+    }
+
+    pub fn authentication_mode(&self) -> Option<AuthenticationMode> {
+        let mode = self.get("accessConfig.authenticationMode");
+        if mode.is_absent() { Some(AuthenticationMode::ConfigMap) } else { mode.text()?.parse().ok() }
+    }
+
+    pub fn is_ipv6(&self) -> bool {
+        self.get("kubernetesNetworkConfig.ipFamily").text() == Some("ipv6")
+    }
+
+    pub fn is_auto_mode(&self) -> bool {
+        self.get("computeConfig.enabled").flag() == Some(true)
+    }
+
+    /// Whether an `eks:index:Cluster` made it.
+    pub fn is_component(&self) -> bool {
+        self.resource.is_some_and(|resource| !resource.external && resource.parent_type() == CLUSTER_COMPONENT)
+    }
+
+    pub fn aws_auth(&self) -> Option<&'a Resource> {
+        self.access.iter().copied().find(|resource| resource.kind == Kind::ConfigMap)
+    }
+
+    pub fn subnets(&self, stack: &'a Stack) -> Vec<Target<'a>> {
+        self.listed(stack, "vpcConfig.subnetIds", Kind::Subnet)
+    }
+
+    /// The security groups of the control plane's interfaces.
+    pub fn security_groups(&self, stack: &'a Stack) -> Vec<Target<'a>> {
+        let extra = self.listed(stack, "vpcConfig.securityGroupIds", Kind::SecurityGroup);
+        std::iter::once(Target::Primary(self.key)).chain(extra).collect()
+    }
+
+    fn listed(&self, stack: &'a Stack, path: &str, kind: Kind) -> Vec<Target<'a>> {
+        self.resource.map_or(vec![Target::Hidden], |resource| stack.targets(resource, path, kind))
+    }
+}
+
+#[derive(Debug)]
+pub struct Topology<'a> {
+    pub stack: &'a Stack,
+    pub clusters: Vec<Cluster<'a>>,
+    /// By key, and by the URN of the component that made the cluster.
+    index: HashMap<&'a str, usize>,
+    /// How many clusters, at the front of the list, the stack holds itself.
+    held: usize,
+}
+
+impl<'a> Topology<'a> {
+    pub fn of(stack: &'a Stack) -> Self {
+        let mut topology = Self { stack, clusters: Vec::new(), index: HashMap::new(), held: 0 };
+        for resource in stack.all(Kind::Cluster) {
+            let index = topology.cluster_at(&resource.urn);
+            let cluster = &mut topology.clusters[index];
+            cluster.resource = Some(resource);
+            if cluster.is_component() {
+                cluster.name = urn_name(&resource.parent);
+                topology.index.insert(&resource.parent, index);
+            }
+            topology.held += 1;
+        }
+        group::gather(&mut topology);
+        for addon in stack.all(Kind::Addon) {
+            topology.named_by(addon).addons.push(addon);
+        }
+        for grant in stack.all(Kind::AccessEntry).chain(stack.all(Kind::AccessPolicy)) {
+            topology.named_by(grant).access.push(grant);
+        }
+        for map in stack.all(Kind::ConfigMap).filter(|map| map.get("metadata.name").text() == Some("aws-auth")) {
+            topology.owner(map, None).access.push(map);
+        }
+        for binding in stack.all(Kind::ClusterRoleBinding) {
+            if let Some(index) = topology.related(binding) {
+                topology.clusters[index].access.push(binding);
+            }
+        }
+        karpenter::gather(&mut topology);
+        topology
+    }
+
+    pub fn cluster(&self, key: &str) -> Option<&Cluster<'a>> {
+        self.index.get(key).map(|&index| &self.clusters[index])
+    }
+
+    fn cluster_at(&mut self, key: &'a str) -> usize {
+        *self.index.entry(key).or_insert_with(|| {
+            self.clusters.push(Cluster { key, name: urn_name(key), ..Cluster::default() });
+            self.clusters.len() - 1
+        })
+    }
+
+    /// The cluster that the `clusterName` of `resource` names.
+    fn named_by(&mut self, resource: &'a Resource) -> &mut Cluster<'a> {
+        self.owner(resource, resource.get("clusterName").text())
+    }
+
+    /// The cluster called `name` in EKS, or else the one that `resource` is related to. Adds it if the stack lacks it.
+    fn owner(&mut self, resource: &'a Resource, name: Option<&'a str>) -> &mut Cluster<'a> {
+        let index = match name {
+            Some(name) => self.cluster_at(self.stack.find(Kind::Cluster, name).map_or(name, |cluster| &cluster.urn)),
+            None => self.related(resource).unwrap_or_else(|| {
+                let is_child = resource.parent_type() == CLUSTER_COMPONENT;
+                self.cluster_at(if is_child { &resource.parent } else { "(unknown)" })
+            }),
+        };
+        &mut self.clusters[index]
+    }
+
+    /// The cluster that `resource` or its provider is a sibling of or was computed from, or else the only one.
+    fn related(&self, resource: &Resource) -> Option<usize> {
+        let direct = |resource: &Resource| {
+            let sources = resource.sources.values().flatten().filter_map(|urn| self.index.get(urn.as_str()));
+            self.index.get(resource.parent.as_str()).or(sources.min()).copied()
+        };
+        let only = (self.held == 1 && resource.parent_type() != CLUSTER_COMPONENT).then_some(0);
+        direct(resource).or_else(|| direct(self.stack.get(&resource.provider)?)).or(only)
+    }
+}

@@ -1,0 +1,141 @@
+use super::*;
+
+pub fn relabel(stack: Stack, text: Value) -> Stack {
+    stack.set("main-asg-lt", "userData", text).set("main-asg", "launchTemplate/version", UNKNOWN)
+}
+
+fn replace(stack: Stack, name: &str, key: &str, value: Value) -> Stack {
+    stack.set(name, key, value).state(name, "replaceReasons", json!([key]))
+}
+
+#[test]
+fn self_managed_groups() {
+    let label = |it| relabel(it, user_data("tier=batch"));
+    let diff = "-  - --node-labels=tier=web,+  - --node-labels=tier=batch]";
+    check(
+        base().change(label),
+        &["rolls main (default) 2 [{property:userData", diff, "disruptions:1,nodes:2", "!launchTemplate.version"],
+    );
+    check(base().state("main-asg", "outputs/desiredCapacity", 40).change(label), &["rolls main (default) 40"]);
+    check(base().set("main-asg", "desiredCapacity", 0).change(label), &["rolls main (default) 0", "disruptions:0"]);
+    check(
+        base().set("main-asg", "instanceRefresh", Value::Null).change(label),
+        &["new-nodes-only main (default)", "disruptions:0"],
+    );
+    check(
+        base().change(|it| it.set("main-asg-lt", "imageId", "ami-2")),
+        &["new-nodes-only main (default) null [{property:imageId,before:ami-1,after:ami-2"],
+    );
+    check(base().change(|it| it.set("main-asg", "desiredCapacity", 1)), &["shrinks main (default) 1"]);
+    check(base().change(|it| it.set("main-asg", "maxSize", 9)), &["in-place main (default)", "disruptions:0"]);
+    check(base().change(|it| it), &["disruptions:0", "!in-place"]);
+}
+
+#[test]
+fn cloudformation_groups() {
+    let parent = ("eks:index:NodeGroup", "old");
+    let body = "  DesiredCapacity: 4\n  LaunchConfigurationName: old-lc\n  VPCZoneIdentifier: [\"subnet-a\"]\n  - Key: kubernetes.io/cluster/main-eks\n";
+    let stack = base()
+        .add(
+            "old-lc",
+            "ec2/launchConfiguration",
+            parent,
+            json!({"userData": "#!/bin/bash\necho a\n", "securityGroups": ["sg-main-asg"]}),
+        )
+        .add("old-nodes", "cloudformation/stack", parent, json!({"templateBody": body}));
+    let edit = |it| {
+        replace(it, "old-lc", "userData", json!("#!/bin/bash\necho b\n"))
+            .set("old-nodes", "templateBody", UNKNOWN)
+            .computed("old-nodes", "templateBody", "old-lc")
+    };
+    check(stack.clone().change(edit), &["rolls old 4", "-echo a,+echo b"]);
+    check(
+        stack.change(|it| it.set("old-nodes", "templateBody", body.replace('4', "1"))),
+        &["shrinks old 3", "+  DesiredCapacity: 1"],
+    );
+}
+
+#[test]
+fn managed_groups() {
+    let set = |path, value: Value| base().change(|it| it.set("pool", path, value));
+    check(
+        set("labels", json!({"a": "b"})),
+        &["in-place pool null [{property:labels.a,before:(none),after:b", "disruptions:0"],
+    );
+    check(set("releaseVersion", json!("1.35.0-20261201")), &["rolls pool 3"]);
+    check(set("taints", json!([{"key": "a", "effect": "NO_EXECUTE"}])), &["evicts pool 3"]);
+    check(set("taints", json!([{"key": "a", "effect": "NO_SCHEDULE"}])), &["in-place pool"]);
+    check(set("scalingConfig/desiredSize", json!(1)), &["shrinks pool 2"]);
+    let retyped =
+        base().change(|it| replace(it.set("pool", "labels/a", "b"), "pool", "instanceTypes", json!(["m8g.large"])));
+    check(retyped, &["replaced pool 3 [{property:instanceTypes,before:[m7g.large],after:[m8g.large],diff:[]}]"]);
+    check(base().change(|it| it.without("pool")), &["deleted pool 3"]);
+    let templated = base().add("lt", "ec2/launchTemplate", ROOT, json!({})).set(
+        "pool",
+        "launchTemplate",
+        json!({"id": "lt", "version": "1"}),
+    );
+    check(
+        templated.change(|it| it.set("lt", "imageId", "ami-1").set("pool", "launchTemplate/version", UNKNOWN)),
+        &["error template-image-toggled pool"],
+    );
+}
+
+#[test]
+fn the_control_plane() {
+    let to = |stack: Stack, version| stack.change(|it| it.set("main-eks", "version", version));
+    check(
+        to(base(), "1.36"),
+        &[
+            "in-place control plane null [{property:version,before:1.35,after:1.36",
+            "errors:0",
+            "skew of main (default) is unknown",
+        ],
+    );
+    check(to(base(), "1.37"), &["error upgrade-skips-version main"]);
+    check(to(base().set("pool", "version", "1.34"), "1.34"), &["warning version-downgrade", "errors:0"]);
+    check(to(base(), "1.33"), &["error version-downgrade", "error nodes-newer-than-cluster pool"]);
+    check(
+        to(base().set("pool", "version", "1.32"), "1.36"),
+        &["error node-version-skew pool", "!warning node-version-skew"],
+    );
+    check(
+        base().change(|it| replace(it, "main-eks", "roleArn", json!("b"))),
+        &["replaced control plane", "The change to roleArn replaces the cluster"],
+    );
+    check(base().preview(&Stack::default()), &["deleted control plane", "deleted pool 3", "nodes:5", "errors:0"]);
+}
+
+#[test]
+fn a_tag_that_karpenter_selects_by() {
+    let tag = |stack: Stack, id: &str, key| {
+        stack.add(&format!("tag-{id}"), "ec2/tag", ROOT, json!({"resourceId": id, "key": key, "value": "main-eks"}))
+    };
+    let key = "karpenter.sh/discovery";
+    let running = || tag(base(), "sg-main-asg", key);
+    check(
+        running().change(|it| tag(it, "sg-main-primary", key)),
+        &["drifts Karpenter nodes", "before:[sg-main-asg],after:[primary security group, sg-main-asg]"],
+    );
+    check(running().change(|it| tag(it, "subnet-c", key)), &["new-nodes-only Karpenter nodes"]);
+    check(running().change(|it| tag(it, "sg-main-primary", "team")), &["disruptions:0"]);
+    check(running().change(|it| it.without("tag-sg-main-asg")), &["drifts Karpenter nodes"]);
+    check(without_sames(base().change(|it| tag(it, "sg-main-primary", key))), &["drifts Karpenter nodes"]);
+}
+
+#[test]
+fn an_incomplete_preview_says_so() {
+    let partial = without_sames(base().change(|it| relabel(it, user_data("a=b"))));
+    check(
+        partial,
+        &[
+            "warning partial-preview the preview: It leaves out the unchanged resources, 11 in all",
+            "rolls main (default) 2",
+            "! DNS ",
+            "!lacks ",
+        ],
+    );
+    check(without_sames(base().change(|it| it)), &["partial-preview", "!cluster main"]);
+    let failed = json!({"diagnostics": [{"severity": "error", "message": "hunter2 is wrong [no-endpoint] [hunter2]"}]});
+    check(failed, &["error preview-failed", "error no-endpoint the program", "!hunter2"]);
+}

@@ -1,0 +1,114 @@
+//! The command and its reports, on made-up projects and stacks.
+
+mod access;
+mod command;
+mod disruption;
+mod formats;
+mod posture;
+mod project;
+mod reachability;
+mod stacks;
+
+use eks_cli::{Failure, Format, Options};
+use serde_json::{Value, json};
+use stacks::{CLUSTER, Stack, UNKNOWN, role, row, user_data};
+
+const ROOT: (&str, &str) = ("pulumi:pulumi:Stack", "shop-dev");
+
+/// The cluster `main` with its default group and the managed group `pool`.
+fn base() -> Stack {
+    Stack::default().cluster("main").managed("main", "pool")
+}
+
+fn secret(text: &str) -> Value {
+    json!({"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "plaintext": json!(text).to_string()})
+}
+
+impl Stack {
+    /// Changes an input, and the output that echoes it.
+    fn set(self, name: &str, path: &str, value: impl Into<Value>) -> Self {
+        let value = value.into();
+        self.state(name, &format!("inputs/{path}"), value.clone()).state(name, &format!("outputs/{path}"), value)
+    }
+
+    fn without(mut self, name: &str) -> Self {
+        self.0.retain(|resource| resource["id"] != name);
+        self
+    }
+
+    /// Records that the input `key` of `name` was computed from the resource `source`.
+    fn computed(self, name: &str, key: &str, source: &str) -> Self {
+        let urn = self.0.iter().find(|resource| resource["id"] == source).map(|resource| resource["urn"].clone());
+        self.state(name, &format!("propertyDependencies/{key}"), json!([urn]))
+    }
+
+    fn mode(self, mode: &str) -> Self {
+        self.set(
+            "main-eks",
+            "accessConfig",
+            json!({"authenticationMode": mode, "bootstrapClusterCreatorAdminPermissions": true}),
+        )
+    }
+
+    /// The preview of a change to this stack.
+    fn change(self, edit: impl FnOnce(Self) -> Self) -> Value {
+        self.preview(&edit(self.clone()))
+    }
+}
+
+/// As a preview is saved without `--show-sames`.
+fn without_sames(mut preview: Value) -> Value {
+    preview["steps"].as_array_mut().into_iter().for_each(|steps| steps.retain(|step| step["op"] != "same"));
+    preview
+}
+
+fn render(bytes: &[u8], format: Format) -> Result<String, Failure> {
+    let options = Options { today: eks_model::version::Date::from_unix_seconds(1_798_156_800), allow: Vec::new() };
+    Ok(format.render(&eks_cli::explain(bytes, &options)?, 120))
+}
+
+/// The JSON report as lines that each state one fact.
+fn digest(input: &Value) -> String {
+    let text = render(input.to_string().as_bytes(), Format::Json).unwrap_or_else(|failure| panic!("{failure}"));
+    let report: Value = serde_json::from_str(&text).unwrap_or_default();
+    let each = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let finding =
+        |it: Value| format!("{} {} {}: {} {}", it["level"], it["code"], it["subject"], it["problem"], it["remedy"]);
+    let mut lines: Vec<_> = each(&report["findings"]).into_iter().map(finding).collect();
+    lines.push(format!("summary {}", report["summary"]));
+    for cluster in each(&report["clusters"]) {
+        lines.push(format!("cluster {} {}", cluster["name"], cluster["inventory"]));
+        lines.push(format!("replacement {}", cluster["access"]["replacement"]));
+        lines.extend(each(&cluster["findings"]).into_iter().map(finding));
+        lines.extend(each(&cluster["notes"]).iter().map(|note| format!("note {note}")));
+        lines.extend(
+            each(&cluster["missingFixes"])
+                .iter()
+                .map(|it| format!("lacks {} {} {}", it["name"], it["subjects"], it["disturbs"])),
+        );
+        lines.extend(
+            each(&cluster["access"]["principals"]).iter().map(|it| format!("rights {} {}", it["arn"], it["rights"])),
+        );
+        for change in each(&cluster["changes"]) {
+            lines.push(format!("{} {} {} {}", change["effect"], change["subject"], change["nodes"], change["causes"]));
+        }
+        let party = |index: &Value| &cluster["reachability"]["parties"][index.as_u64().unwrap_or(0) as usize]["name"];
+        for path in each(&cluster["reachability"]["paths"]) {
+            let (from, to) = (party(&path["from"]), party(&path["to"]));
+            lines.extend(
+                each(&path["traffic"]).iter().map(|it| format!("{from} > {to} {} {}", it["kind"], it["verdict"])),
+            );
+        }
+    }
+    lines.join("\n").replace('"', "")
+}
+
+/// Each expectation is part of a line of the digest, or with `!` in front of it, of none.
+#[track_caller]
+fn check(input: Value, expected: &[&str]) {
+    let digest = digest(&input);
+    for expectation in expected {
+        let (wanted, text) = expectation.strip_prefix('!').map_or((true, *expectation), |text| (false, text));
+        assert_eq!(digest.contains(text), wanted, "{expectation}\n\n{digest}");
+    }
+}

@@ -30,6 +30,17 @@ pub fn between<'a>(old: &'a Resource, new: &'a Resource) -> Vec<(&'a str, Cause)
         if !is_reason && old.get(key) == new.get(key) {
             continue;
         }
+        // Pulumi draws a new name for any replacement, so that is an effect and no cause.
+        let is_drawn = |name: Field<'_>| {
+            name.text().and_then(|it| it.strip_prefix(new.name())).is_some_and(|suffix| suffix.len() == 8)
+        };
+        if new.step == Step::Replace
+            && matches!(key, "name" | "nodeGroupName" | "fargateProfileName")
+            && is_drawn(was)
+            && is_drawn(is)
+        {
+            continue;
+        }
         let mut found = Vec::new();
         leaves(key.to_owned(), if is.is_absent() { was } else { old.get(key) }, is, &mut found);
         if found.is_empty() && is_reason && !is.is_absent() {

@@ -28,7 +28,7 @@ fn plain(subject: &str, old: &Stack, resource: &Resource) -> Option<Change> {
 }
 
 /// For a replacement, only the causes that force it.
-fn decisive(mut causes: Vec<(&str, Cause)>, resource: &Resource) -> Vec<Cause> {
+pub fn decisive(mut causes: Vec<(&str, Cause)>, resource: &Resource) -> Vec<Cause> {
     if resource.step == Step::Replace && !resource.reasons.is_empty() {
         causes.retain(|(key, _)| resource.reasons.iter().any(|reason| reason == key));
     }

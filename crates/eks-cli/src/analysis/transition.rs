@@ -2,7 +2,7 @@
 
 use eks_model::rules::{NodeKind, changes, versions};
 
-use super::{Judge, Notes, some_of};
+use super::{Judge, Notes, causes, disruption, some_of};
 use crate::stack::Step;
 use crate::topology::{Cluster, GroupKind};
 
@@ -13,11 +13,10 @@ pub fn check<'a>(judge: &Judge<'a>, old: &Cluster<'a>, new: &Cluster<'a>, notes:
     let name = new.name;
     match new.resource {
         Some(resource) if resource.step == Step::Replace => {
-            let cause = if resource.reasons.is_empty() {
-                "The preview".to_owned()
-            } else {
-                format!("The change to {}", some_of(&resource.reasons))
-            };
+            let causes = old.resource.map(|old| disruption::decisive(causes::between(old, resource), resource));
+            let inputs: Vec<_> = causes.into_iter().flatten().map(|cause| cause.property).collect();
+            let cause =
+                if inputs.is_empty() { "The update".to_owned() } else { format!("The change to {}", some_of(&inputs)) };
             let problem = format!("{cause} replaces the cluster. Every Kubernetes object in it is lost.");
             notes.find([changes::CHANGE_REPLACES.at(name, problem)]);
         }

@@ -100,7 +100,7 @@ struct State<'a> {
     parent: Option<String>,
     provider: Option<String>,
     external: Option<bool>,
-    /// The old half of a replacement that has yet to be deleted.
+    /// Marks the old half of a replacement: in a preview, or in an export if its deletion failed.
     delete: Option<bool>,
     #[serde(borrow)]
     inputs: Option<&'a RawValue>,
@@ -111,7 +111,7 @@ struct State<'a> {
 
 impl State<'_> {
     fn into_resource(self) -> Result<Option<Resource>, Failure> {
-        let Some(kind) = Kind::of(&self.token).filter(|_| self.delete != Some(true)) else { return Ok(None) };
+        let Some(kind) = Kind::of(&self.token) else { return Ok(None) };
         let properties = |raw: Option<&RawValue>| {
             let mut value = raw.map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get())).map_err(|_| {
                 Failure::new(format!("the properties of {} are nested too deeply or malformed", self.urn), HOW_TO_SAVE)
@@ -160,7 +160,8 @@ impl Input {
         };
         let states = deployment.resources.unwrap_or_default();
         let name = states.first().and_then(|state| stack_name(&state.urn));
-        let resources = states.into_iter().filter_map(|state| state.into_resource().transpose());
+        let current = states.into_iter().filter(|state| state.delete != Some(true));
+        let resources = current.filter_map(|state| state.into_resource().transpose());
         Ok(Self { name, stack: Stack::new(resources.collect::<Result<_, _>>()?), preview: None })
     }
 }

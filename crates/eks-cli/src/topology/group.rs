@@ -204,7 +204,7 @@ impl<'a> Group<'a> {
 
     /// Its Kubernetes version, which only a managed group records.
     pub fn version(&self) -> Option<KubernetesVersion> {
-        self.get("version").text()?.parse().ok()
+        super::version(self.get("version"))
     }
 
     pub fn ami_type(&self) -> Option<AmiType> {

@@ -39,7 +39,7 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn version(&self) -> Option<KubernetesVersion> {
-        self.get("version").text()?.parse().ok()
+        version(self.get("version"))
     }
 
     pub fn authentication_mode(&self) -> Option<AuthenticationMode> {
@@ -76,6 +76,14 @@ impl<'a> Cluster<'a> {
 
     fn listed(&self, stack: &'a Stack, path: &str, kind: Kind) -> Vec<Target<'a>> {
         self.resource.map_or(vec![Target::Hidden], |resource| stack.targets(resource, path, kind))
+    }
+}
+
+/// A version in a YAML program or in stack settings can reach the provider as a number.
+fn version(field: Field<'_>) -> Option<KubernetesVersion> {
+    match field.text() {
+        Some(text) => text.parse().ok(),
+        None => KubernetesVersion::from_number(field.value()?.as_f64()?).ok(),
     }
 }
 

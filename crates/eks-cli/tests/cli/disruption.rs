@@ -92,6 +92,10 @@ fn the_control_plane() {
             "skew of main (default) is unknown",
         ],
     );
+    check(
+        base().change(|it| it.set("main-eks", "version", 1.4)),
+        &["The cluster runs 1.35 and the program names 1.40"],
+    );
     check(to(base(), "1.37"), &["error upgrade-skips-version main"]);
     check(to(base().set("pool", "version", "1.34"), "1.34"), &["warning version-downgrade", "errors:0"]);
     check(to(base(), "1.33"), &["error version-downgrade", "error nodes-newer-than-cluster pool"]);
@@ -103,6 +107,9 @@ fn the_control_plane() {
         base().change(|it| replace(it, "main-eks", "roleArn", json!("b"))),
         &["replaced control plane", "The change to roleArn replaces the cluster"],
     );
+    let named = base().set("main-eks", "name", "main-eks-0000000");
+    let redrawn = named.change(|it| replace(it, "main-eks", "name", json!("main-eks-1111111")));
+    check(redrawn, &["replaced control plane null []", "The update replaces the cluster"]);
     check(base().preview(&Stack::default()), &["deleted control plane", "deleted pool 3", "nodes:5", "errors:0"]);
 }
 

@@ -141,6 +141,8 @@ impl Stack {
                 Some(_) if reasons.is_empty() => "same",
                 Some(_) => "update",
             };
+            let mut old = old.cloned();
+            old.iter_mut().for_each(|old| old["delete"] = (op == "replace").into());
             let mut planned = state.clone();
             (planned["id"], planned["outputs"]) = (Value::Null, Value::Null);
             json!({

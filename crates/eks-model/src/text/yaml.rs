@@ -1,4 +1,6 @@
 //! YAML as `dump` of js-yaml 4.1 writes it with its default options.
+//!
+//! One case differs: a top-level key that starts with `... ` is quoted, because bare it would end the document.
 
 use std::sync::LazyLock;
 
@@ -55,7 +57,10 @@ fn node(value: &Value, indent: usize) -> String {
 }
 
 fn entry(key: &str, value: &Value, indent: usize) -> String {
-    let key = one_line(key);
+    let key = match one_line(key) {
+        plain if indent == 0 && plain.starts_with("... ") => single_quoted(&plain),
+        written => written,
+    };
     let text = node(value, indent + 2);
     let is_block =
         value.as_array().is_some_and(|items| !items.is_empty()) || value.as_object().is_some_and(|map| !map.is_empty());
@@ -101,10 +106,14 @@ fn one_line(text: &str) -> String {
     if text.chars().any(needs_escape) {
         format!("\"{}\"", text.chars().map(escape).collect::<String>())
     } else if looks_like_syntax(text) || looks_like_another_type(text) {
-        format!("'{}'", text.replace('\'', "''"))
+        single_quoted(text)
     } else {
         text.to_owned()
     }
+}
+
+fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
 
 fn looks_like_syntax(text: &str) -> bool {
@@ -222,6 +231,7 @@ mod tests {
             check(json!(text), &format!("'{text}'"));
         }
         check(json!({"10": "'a'"}), "'10': '''a'''");
+        check(json!({"... a": {"... b": 1}}), "'... a':\n  ... b: 1");
     }
 
     #[test]

@@ -100,10 +100,14 @@ async fn options_go_on_the_component_and_not_on_its_children() {
 #[tokio::test]
 async fn a_child_has_options_of_its_own() {
     let plugin = Plugin::start().await;
-    let script: Script = |scope, _| any(scope.child("a", Thing::default()).retained().ignoring(["x"]).register().id());
+    let script: Script = |scope, _| {
+        let child = scope.child("a", Thing::default()).importing(Some("i".to_owned()).into());
+        any(child.retained().ignoring(["x"]).register().id())
+    };
     plugin.run(script, json!({})).await.unwrap();
     let child = &plugin.fake.seen().registrations[1];
     assert_eq!((child.retain_on_delete, &child.ignore_changes[..]), (Some(true), &["x".to_owned()][..]));
+    assert_eq!(child.import_id, "i");
 }
 
 #[tokio::test]
@@ -127,6 +131,19 @@ async fn a_resource_of_another_stack_is_no_dependency() {
     let reply = plugin.run(ECHO, json!({"given": [resource("foreign", "i"), resource("own", "j")]})).await.unwrap();
     assert_eq!(plugin.fake.seen().registrations[1].property_dependencies["input"].urns, urns(&["own"]));
     assert_eq!(reply.state_dependencies["result"].urns, urns(&["own", "s-a"]));
+    assert_eq!(shown(&reply.state), "{result: ['i', &own]}");
+
+    let mut request = plugin.request(|_, given| given, json!({"given": 1}));
+    request.input_dependencies.entry("given".to_owned()).or_default().urns = urns(&["foreign", "own"]);
+    assert_eq!(plugin.construct(request).await.unwrap().state_dependencies["result"].urns, urns(&["own"]));
+}
+
+#[tokio::test]
+async fn previous_outputs_come_from_the_engine() {
+    let plugin = Plugin::start().await;
+    let reply = plugin.run(|scope, _| any(scope.previous_outputs().text("result")), json!({})).await.unwrap();
+    assert_eq!(shown(&reply.state), "{result: 'stored'}");
+    assert_eq!(shown(&plugin.fake.seen().invokes[0].args), format!("{{urn: '{SITE_URN}'}}"));
 }
 
 #[tokio::test]

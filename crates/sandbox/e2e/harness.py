@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import select
 import shutil
 import subprocess
 import textwrap
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
 import yaml
 
 from eks_sandbox.account import STACK, Account
@@ -36,6 +38,13 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 60) 
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
         time.sleep(0.1)
+
+
+def has_ended(process: psutil.Process) -> bool:
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def tags_of(thing: Json) -> dict[str, str]:
@@ -101,6 +110,17 @@ class Running(Child):
     def output(self) -> str:
         """What it has printed so far."""
         return self._read(".out") + self._read(".err")
+
+    def wait_for(self, text: str) -> None:
+        self.wait_until(lambda: text in self.output(), f"it has printed {text!r}")
+
+    def wait_until(self, condition: Callable[[], object], what: str) -> None:
+        """Fails at once if the command ends first."""
+        wait_until(lambda: condition() or self.poll() is not None, what, PATIENCE)
+        assert condition(), f"the command ended before {what}:\n{self.output()}"
+
+    def descendants(self) -> list[psutil.Process]:
+        return list(psutil.Process(self.pid).children(recursive=True))
 
     def result(self) -> Result:
         try:
@@ -188,10 +208,9 @@ class Fault:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
 
-    def wait(self) -> None:
+    def wait(self, running: Running) -> None:
         """Returns once a matching call has arrived."""
-        self._lease.socket.settimeout(PATIENCE)
-        self._lease.receive()
+        running.wait_until(lambda: select.select([self._lease.socket], [], [], 0)[0], "AWS has had the call")
 
 
 class Sandbox(Account):
@@ -254,6 +273,28 @@ class Sandbox(Account):
         versions = self.ec2.describe_launch_template_versions(LaunchTemplateName=name, Versions=[version])
         content: Json = versions["LaunchTemplateVersions"][0]["LaunchTemplateData"]
         return content
+
+    def image(self, image_id: str) -> Json:
+        [described] = self.ec2.describe_images(ImageIds=[image_id])["Images"]
+        return dict(described)
+
+    def inventory(self) -> set[str]:
+        """The ids of the roles, profiles, clusters, groups, templates and security groups that programs have made."""
+        clusters = self.eks.list_clusters()["clusters"]
+        groups = self.ec2.describe_security_groups()["SecurityGroups"]
+        return {
+            *clusters,
+            *(f"{name}:{group['nodegroupName']}" for name in clusters for group in self.node_groups(name)),
+            *(group["AutoScalingGroupName"] for group in self.self_managed_groups()),
+            *(role["RoleName"] for role in self.iam.list_roles()["Roles"]),
+            *(profile["InstanceProfileName"] for profile in self.iam.list_instance_profiles()["InstanceProfiles"]),
+            *(template["LaunchTemplateId"] for template in self.ec2.describe_launch_templates()["LaunchTemplates"]),
+            *(
+                group["GroupId"]
+                for group in groups
+                if not group["GroupName"].startswith(("default", "eks-cluster-sg-"))
+            ),
+        }
 
     def kubernetes(self, cluster: str | None = None) -> KubernetesClient:
         """An administrator's client for the cluster's API server."""

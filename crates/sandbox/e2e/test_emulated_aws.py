@@ -81,11 +81,6 @@ def test_eks_refuses_what_the_real_one_refuses(sandbox):
     golden = group | {"launchTemplate": {"name": "golden"}}
     fargate = main | {"fargateProfileName": "web", "podExecutionRoleArn": role, "selectors": [{"namespace": "web"}]}
     windows = "/aws/service/ami-windows-latest/Windows_Server-2025-English-Core-EKS_Optimized-1.34/image_id"
-    sandbox.ec2.create_route(
-        RouteTableId=sandbox.ec2.describe_route_tables()["RouteTables"][0]["RouteTableId"],
-        DestinationCidrBlock="0.0.0.0/0",
-        GatewayId=sandbox.ec2.create_internet_gateway()["InternetGateway"]["InternetGatewayId"],
-    )
 
     for call, request, words in [
         (eks.create_cluster, cluster | {"resourcesVpcConfig": {"subnetIds": subnets[:1]}}, "two different AZs"),

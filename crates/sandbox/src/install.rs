@@ -23,7 +23,7 @@ pub struct Cache {
 /// A part that is being installed.
 pub struct Job<'a> {
     pub folder: &'a Path,
-    log: File,
+    log: &'a File,
 }
 
 impl Job<'_> {
@@ -78,7 +78,8 @@ impl Cache {
             if folder.exists() {
                 fs::remove_dir_all(&folder).map_err(failed)?;
             }
-            install(&Job { folder: &folder, log }).map_err(|error| format!("{what}: {error}{}", tail(&log_path)))?;
+            install(&Job { folder: &folder, log: &log })
+                .map_err(|error| format!("{what}: {error}{}", tail(&log_path)))?;
             fs::write(&done, "").map_err(failed)
         })?;
         Ok(folder)

@@ -114,7 +114,7 @@ fn build(cli: bool) -> Result<PathBuf> {
 
 fn conda_program() -> Result<PathBuf> {
     let found = ["micromamba", "mamba", "conda"].into_iter().find_map(find);
-    found.or_else(|| env::var_os("MAMBA_EXE").map(PathBuf::from)).ok_or_else(|| {
+    found.or_else(|| env::var_os("MAMBA_EXE").map(PathBuf::from).filter(|program| program.is_file())).ok_or_else(|| {
         "the sandbox installs its programs with micromamba, which is not on PATH (mamba or conda would do too).\n\
          It is a single file: `brew install micromamba`, or see \
          https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
@@ -203,10 +203,11 @@ fn node_parts(cache: &Cache) -> Result<Vec<Location>> {
 /// A folder with the Pulumi CLI and its YAML host, and none of the other plugins that ship with it.
 fn pulumi(cache: &Cache) -> Result<PathBuf> {
     let (module, recipe) = pinned("pulumi/go.mod")?;
-    cache.part("pulumi", "Pulumi (from source, unless it is on PATH: several minutes)", (recipe, GO_FLAGS), |job| {
+    cache.part("pulumi", "Pulumi", (recipe, GO_FLAGS), |job| {
         if let Some(programs) = installed_pulumi() {
             return copy_into(job, &programs);
         }
+        eprintln!("{:>12} Pulumi from source, which takes several minutes, once", "Building");
         let go = if is_at_least(Command::new("go").args(["env", "GOVERSION"]), GO_VERSION) {
             "go".into()
         } else {

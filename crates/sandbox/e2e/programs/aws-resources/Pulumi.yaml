@@ -33,7 +33,11 @@ resources:
   key: { type: aws:kms:Key, properties: { enableKeyRotation: true } }
   alias: { type: aws:kms:Alias, properties: { targetKeyId: "${key.id}" } }
   logs: { type: aws:cloudwatch:LogGroup, properties: { retentionInDays: 30 } }
-  queue: { type: aws:sqs:Queue, properties: { messageRetentionSeconds: 300, sqsManagedSseEnabled: true } }
+  queue:
+    type: aws:sqs:Queue
+    properties: { messageRetentionSeconds: 300, sqsManagedSseEnabled: true }
+    # The provider would watch a deleted queue for two minutes.
+    options: { retainOnDelete: true }
   queuePolicy: { type: aws:sqs:QueuePolicy, properties: { queueUrl: "${queue.url}", policy: "${anyAction}" } }
   rule: { type: aws:cloudwatch:EventRule, properties: { eventPattern: '{"source":["aws.health"]}' } }
   target: { type: aws:cloudwatch:EventTarget, properties: { rule: "${rule.name}", arn: "${queue.arn}" } }

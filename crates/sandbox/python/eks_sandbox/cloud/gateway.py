@@ -54,6 +54,15 @@ class Call:
         return json.dumps(target | {"data": base64.b64encode(self.body).decode()}) + "\n"
 
 
+def _connect_default_vpc(region: Region) -> None:
+    """moto's default VPC lacks the route to the internet that makes a real one public."""
+    [table] = region.call("ec2", "describe_route_tables")["RouteTables"]
+    gateway = region.call("ec2", "create_internet_gateway")["InternetGateway"]["InternetGatewayId"]
+    region.call("ec2", "attach_internet_gateway", InternetGatewayId=gateway, VpcId=table["VpcId"])
+    route = {"DestinationCidrBlock": "0.0.0.0/0", "GatewayId": gateway}
+    region.call("ec2", "create_route", RouteTableId=table["RouteTableId"], **route)
+
+
 class Gateway:
     def __init__(self, journal: Path) -> None:
         moto_gaps.fill()
@@ -121,7 +130,7 @@ class Gateway:
                 raise AwsError("InvalidRegion", f"the sandbox has no region {name}")
             region = self._regions[account, name] = Region(account, name, self._moto)
             mock_random.seed(account + name)
-            ec2_backends[account][name].describe_vpcs()
+            _connect_default_vpc(region)
             iam = iam_backends[account][region.partition]
             if "deployer" not in iam.users:
                 user = iam.create_user(name, "deployer")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from moto.autoscaling.models import FakeLaunchConfiguration
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.core.responses import ActionResult
 from moto.moto_api._internal import mock_random
@@ -27,16 +26,17 @@ def _keeping_settings(original: Callable[[Any], ActionResult]) -> Callable[[Any]
     return answer
 
 
-def _with_sizes(original: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _with_sizes(original: Callable[[Any], ActionResult]) -> Callable[[Any], ActionResult]:
     """A volume without a size has the image's, where moto would refuse to launch."""
 
-    def volumes(configuration: Any) -> Any:
-        found = original(configuration)
-        for volume in found.values():
-            volume.size = volume.size or 20
-        return found
+    def answer(call: Any) -> ActionResult:
+        result = original(call)
+        made = call.autoscaling_backend.launch_configurations[call._get_param("LaunchConfigurationName")]
+        for mapping in made.block_device_mapping_dict or []:
+            mapping.setdefault("Ebs", {}).setdefault("VolumeSize", 20)
+        return result
 
-    return volumes
+    return answer
 
 
 def _refreshes(call: Any) -> list[dict[str, Any]]:
@@ -56,5 +56,4 @@ def fill() -> None:
     responses.update_auto_scaling_group = _keeping_settings(responses.update_auto_scaling_group)
     responses.start_instance_refresh = _start_instance_refresh
     responses.describe_instance_refreshes = lambda call: ActionResult({"InstanceRefreshes": _refreshes(call)})
-    configurations: Any = FakeLaunchConfiguration
-    configurations._parse_block_device_mappings = _with_sizes(configurations._parse_block_device_mappings)
+    responses.create_launch_configuration = _with_sizes(responses.create_launch_configuration)

@@ -1,0 +1,80 @@
+"""`cargo sandbox`, as a person uses it."""
+
+import os
+import shutil
+import signal
+
+import pytest
+
+from eks_sandbox.parts import part
+from harness import PLUGIN, REPOSITORY, Running, has_ended, wait_until
+
+# The provider waits many seconds for a new queue to settle.
+SLOW_PROGRAM = "name: slow\nruntime: yaml\nresources: {queue: {type: 'aws:sqs:Queue'}}\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    yield shutil.copytree(
+        REPOSITORY / "examples/quickstart", tmp_path / "quickstart", ignore=lambda *_: ["Pulumi.sandbox.yaml"]
+    )
+    run("reset", tmp_path / "quickstart")
+
+
+def start(command, project, *arguments, **env):
+    words = [part("launcher"), "--plugin", PLUGIN, command, project, *arguments]
+    return Running(words, project.with_name("command"), env=os.environ | env)
+
+
+def run(command, project, *arguments, **env):
+    with start(command, project, *arguments, **env) as running:
+        return running.result()
+
+
+def test_up_reports_the_cluster_and_the_account_lasts_until_reset(project):
+    first = run("up", project)
+    assert first.status == 0
+    report = first.stdout.split("The sandbox's AWS reports:")[1]
+    assert "ACTIVE, Kubernetes 1.36, API authentication" in report
+    assert "ACTIVE, 2 nodes (1 to 5), m7g.large, AL2023_ARM_64_STANDARD" in report
+
+    assert run("preview", project, "--refresh", "--expect-no-changes").status == 0
+    listed = run("shell", project, "aws", "eks", "list-clusters", "--query", "clusters", "--output", "text")
+    assert f"cluster {listed.stdout.strip()}: " in report
+
+    run("reset", project)
+    assert run("shell", project, "aws", "eks", "list-clusters", "--output", "text").stdout == ""
+
+
+def test_the_users_own_settings_do_not_get_in(project):
+    own = dict.fromkeys(["AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL_EKS", "PULUMI_ACCESS_TOKEN"], "my-own")
+    variables = run("shell", project, "sh", "-c", "env | grep -E '^(AWS|PULUMI)_'", **own).stdout
+    assert "my-own" not in variables
+    assert "AWS_ENDPOINT_URL=http://127.0.0.1:" in variables
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
+def test_no_process_is_left_behind(project, stop):
+    (project / "Pulumi.yaml").write_text(SLOW_PROGRAM)
+    with start("up", project) as running:
+        running.wait_for("queue creating")
+        started = running.descendants()
+        assert any("terraform" in process.name() for process in started if not has_ended(process))
+        running.send_signal(stop)
+        assert running.result().status != 0
+        wait_until(lambda: all(map(has_ended, started)), "every process has ended")
+
+
+def test_a_missing_prerequisite_is_named(project, tmp_path):
+    result = run("up", project, PATH=str(tmp_path), SANDBOX_CACHE=str(tmp_path / "cache"), MAMBA_EXE="")
+    assert result.status == 1
+    assert "micromamba-installation" in result.stderr
+
+
+def test_a_plugin_named_in_the_project_is_used(sandbox):
+    sandbox.use_plugin(None)
+    program = "resources: {main: {type: 'eks:Cluster', properties: {skipDefaultNodeGroup: true}}}\n"
+    stack = sandbox.program(program)
+    stack.preview(fails=True)
+    stack.edit("resources:", f"plugins: {{providers: [{{name: eks, path: '{PLUGIN.parent}'}}]}}\nresources:")
+    assert "aws:eks/cluster:Cluster" in [step.type for step in stack.preview().steps]

@@ -1,0 +1,10 @@
+name: python
+runtime:
+  name: python
+  options: { virtualenv: venv }
+description: A cluster with a managed and a self-managed group, using the published pulumi-eks unchanged.
+
+config:
+  aws:region: { value: us-west-2 }
+  eks:edition: { value: "2027" }
+  batchInstanceType: { type: string, default: m6i.large }

@@ -1,6 +1,7 @@
 """The adapters and the emulated AWS, without the plugin."""
 
 import pytest
+import yaml
 from botocore.exceptions import ClientError
 
 from harness import Step, tags_of
@@ -105,3 +106,52 @@ def test_eks_refuses_what_the_real_one_refuses(sandbox):
     ]:
         with pytest.raises(ClientError, match=words):
             call(**request)
+
+
+def test_lookups_answer_as_aws_does(sandbox):
+    """The plugin skips a check whose lookup fails, so a broken one would go unseen elsewhere."""
+    subnets = sandbox.ec2.describe_subnets()["Subnets"]
+    ids, vpc = [subnet["SubnetId"] for subnet in subnets], subnets[0]["VpcId"]
+    role = sandbox.iam.create_role(RoleName="admin", AssumeRolePolicyDocument="{}")["Role"]["Arn"]
+    sandbox.iam.create_instance_profile(InstanceProfileName="nodes")
+    sandbox.iam.add_role_to_instance_profile(InstanceProfileName="nodes", RoleName="admin")
+    cluster = sandbox.eks.create_cluster(name="main", roleArn=role, resourcesVpcConfig={"subnetIds": ids})["cluster"]
+    issuer, primary = cluster["identity"]["oidc"]["issuer"], cluster["resourcesVpcConfig"]["clusterSecurityGroupId"]
+    oidc = sandbox.iam.create_open_id_connect_provider(Url=issuer)["OpenIDConnectProviderArn"]
+    parameter = "/aws/service/bottlerocket/aws-k8s-1.36/arm64/latest/image_id"
+    image = sandbox.client("ssm").get_parameter(Name=parameter)["Parameter"]["Value"]
+    sandbox.ec2.create_launch_template(LaunchTemplateName="own", LaunchTemplateData={"ImageId": image})
+    gateway = sandbox.ec2.describe_internet_gateways()["InternetGateways"][0]["InternetGatewayId"]
+
+    def where(name, value):
+        return {"filters": [{"name": name, "values": [value]}]}
+
+    zones = {"locationType": "availability-zone"}
+    lookups = [
+        ("index:getPartition", {}, "dnsSuffix", "amazonaws.com"),
+        ("index:getRegion", {}, "region", "us-west-2"),
+        ("index:getCallerIdentity", {}, "accountId", sandbox.id),
+        ("ec2:getVpc", {"default": True}, "enableDnsHostnames", True),
+        ("ec2:getSubnet", {"id": ids[0]}, "mapPublicIpOnLaunch", True),
+        ("ec2:getSubnets", where("subnet-id", ids[0]), "ids", ids[:1]),
+        ("ec2:getRouteTable", where("association.main", "true") | {"vpcId": vpc}, "routes[0].gatewayId", gateway),
+        ("ec2:getSecurityGroup", {"id": primary}, 'tags["kubernetes.io/cluster/main"]', "owned"),
+        ("ec2:getAmi", where("image-id", image) | {"owners": ["self", "amazon"]}, "architecture", "arm64"),
+        ("ec2:getInstanceType", {"instanceType": "p4d.24xlarge"}, "maximumNetworkCards", 4),
+        ("ec2:getInstanceTypeOfferings", where("instance-type", "m7g.large") | zones, "locations[0]", "us-west-2a"),
+        ("ec2:getLaunchTemplate", {"name": "own"}, "imageId", image),
+        ("eks:getCluster", {"name": "main"}, "vpcConfig.clusterSecurityGroupId", primary),
+        ("eks:getAddonVersion", {"addonName": "coredns", "kubernetesVersion": "1.36"}, "version", "v1.36.0-eksbuild.1"),
+        ("iam:getRole", {"name": "admin"}, "arn", role),
+        ("iam:getInstanceProfile", {"name": "nodes"}, "roleArn", role),
+        ("iam:getOpenIdConnectProvider", {"url": issuer}, "arn", oidc),
+    ]
+    provider = {"type": "pulumi:providers:aws", "properties": {"profile": "unused", "assumeRoles": [{"roleArn": role}]}}
+    program = {"resources": {"assumed": provider}, "variables": {}, "outputs": {}}
+    for function, arguments, path, _ in lookups:
+        name, call = function.split(":")[1], {"function": f"aws:{function}", "arguments": arguments}
+        program["variables"][name] = {"fn::invoke": call | {"options": {"provider": "${assumed}"}}}
+        program["outputs"][function] = f"${{{name}.{path}}}"
+    stack = sandbox.program(yaml.safe_dump(program))
+    stack.up()
+    assert stack.outputs() == {function: expected for function, _, _, expected in lookups}

@@ -12,6 +12,8 @@ from harness import REPOSITORY
 
 PROTO = REPOSITORY / "crates/pulumi-component/proto"
 PULUMI_FILES = [module.DESCRIPTOR for module in (alias_pb2, engine_pb2, errors_pb2, provider_pb2, resource_pb2)]
+# Older engines, the sandbox's among them, still send this result.
+RETIRED = {("SKIP", 2)}
 
 
 def compiled(name, tmp_path):
@@ -40,7 +42,7 @@ def differences(ours, theirs):
             yield f"{field.full_name} must be optional"
         elif field.message_type:
             yield from differences(field.message_type, other.message_type)
-        elif field.enum_type and not numbers(field.enum_type) <= numbers(other.enum_type):
+        elif field.enum_type and not numbers(field.enum_type) <= numbers(other.enum_type) | RETIRED:
             yield f"{field.full_name} has other values"
 
 

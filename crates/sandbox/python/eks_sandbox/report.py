@@ -20,13 +20,17 @@ def describe(account: Account, region: str) -> Iterator[str]:
         for group in autoscaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
             keys = {tag["Key"] for tag in group["Tags"]}
             if f"kubernetes.io/cluster/{name}" in keys and "eks:nodegroup-name" not in keys:
-                size = f"{group['DesiredCapacity']} nodes ({group['MinSize']} to {group['MaxSize']})"
+                size = _size(group["DesiredCapacity"], group["MinSize"], group["MaxSize"])
                 yield f"  self-managed group {group['AutoScalingGroupName']}: {size}"
         if addons := eks.list_addons(clusterName=name)["addons"]:
             yield f"  add-ons: {', '.join(sorted(addons))}"
 
 
+def _size(desired: int, least: int, most: int) -> str:
+    return f"{desired} {'node' if desired == 1 else 'nodes'} ({least} to {most})"
+
+
 def _managed(group: dict[str, Any]) -> str:
-    size = "{desiredSize} nodes ({minSize} to {maxSize})".format(**group["scalingConfig"])
+    size = _size(*(group["scalingConfig"][key] for key in ("desiredSize", "minSize", "maxSize")))
     facts = [group["status"], size, *group.get("instanceTypes", []), group["amiType"]]
     return f"  node group {group['nodegroupName']}: {', '.join(facts)}"

@@ -73,15 +73,20 @@ resources:
       addonVersion: v${version}.0-eksbuild.1
       podIdentityAssociations: [{ roleArn: "${role.arn}", serviceAccount: ebs-csi-controller-sa }]
 
+  placement: { type: aws:ec2:PlacementGroup, properties: { strategy: cluster, tags: { kind: efa } } }
   template:
     type: aws:ec2:LaunchTemplate
     properties:
       imageId: ${image}
+      placement: { groupName: "${placement.name}" }
       metadataOptions: { httpTokens: required, httpPutResponseHopLimit: 2 }
       capacityReservationSpecification: { capacityReservationPreference: open }
       blockDeviceMappings:
         - { deviceName: /dev/xvda, ebs: { encrypted: "true", kmsKeyId: "${key.arn}", volumeType: gp3, volumeSize: 40 } }
-      tagSpecifications: [{ resourceType: instance, tags: { team: "${team}" } }]
+      tagSpecifications:
+        - { resourceType: instance, tags: { team: "${team}" } }
+        - { resourceType: volume, tags: { team: "${team}" } }
+        - { resourceType: network-interface, tags: { team: "${team}" } }
   managed:
     type: aws:eks:NodeGroup
     properties:

@@ -6,11 +6,9 @@ brings an account back with the same ids, and no process has to stay between two
 
 import base64
 import json
-import logging
 import re
 import threading
 import traceback
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,28 +17,28 @@ from moto.iam.models import get_account_id_from, iam_backends
 from moto.moto_api._internal import mock_random
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from werkzeug import Request, Response
-from werkzeug.serving import make_server
 from werkzeug.test import Client
 
 from .. import credentials
 from . import eks, images, moto_gaps
 from .errors import AwsError
 from .faults import Faults
+from .listener import Message, listen
 from .region import Region
 
 _SCOPE = re.compile(r"Credential=(?P<key>\w+)/\d+/(?P<region>[\w-]+)/(?P<service>[\w-]+)/")
 _READS = re.compile(r"Describe|List|Get(?!Parameter$)")
-_JOURNALED_HEADERS = ("Authorization", "Content-Type", "X-Amz-Target", "Smithy-Protocol")
 
 
 class Call:
     """A signed request. Signatures are not checked."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, message: Message) -> None:
+        request = Request.from_values(**vars(message))
         scope = _SCOPE.search(request.headers.get("Authorization", ""))
         if not scope:
             raise AwsError("AccessDenied", "the request is not signed")
-        self.request, self.body = request, request.get_data()
+        self.message, self.request = message, request
         self.region, self.service = scope["region"], scope["service"]
         self.account = credentials.account_of(scope["key"]) or get_account_id_from(scope["key"])
         if self.service == "eks":
@@ -49,9 +47,7 @@ class Call:
             self.action = request.headers.get("X-Amz-Target", "").rpartition(".")[2] or request.values.get("Action", "")
 
     def journal_entry(self) -> str:
-        headers = {name: self.request.headers[name] for name in _JOURNALED_HEADERS if name in self.request.headers}
-        target = {"method": self.request.method, "path": self.request.environ["RAW_URI"], "headers": headers}
-        return json.dumps(target | {"data": base64.b64encode(self.body).decode()}) + "\n"
+        return json.dumps(vars(self.message) | {"data": base64.b64encode(self.message.data).decode()}) + "\n"
 
 
 def _connect_default_vpc(region: Region) -> None:
@@ -75,33 +71,29 @@ class Gateway:
         # A line that a kill cut short belongs to a call that was never answered.
         past = journal.read_text().rpartition("\n")[0].splitlines() if journal.exists() else []
         for entry in map(json.loads, past):
-            Client(self).open(**entry | {"data": base64.b64decode(entry["data"])})
+            self._respond(Message(**entry | {"data": base64.b64decode(entry["data"])}))
         self._journal = journal.open("a", buffering=1)
         self._journal.truncate(sum(len(line) + 1 for line in past))
 
-        logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        server = make_server("127.0.0.1", 0, self, threaded=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        self.endpoint = f"http://127.0.0.1:{server.port}"
+        self.endpoint = listen(self._respond)
 
     def has_cluster_at(self, account: str, endpoint: str) -> bool:
         with self._lock:
             regions = [region for region in self._regions.values() if region.account == account]
             return any(found.data["endpoint"] == endpoint for region in regions for found in region.clusters.values())
 
-    def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    def _respond(self, message: Message) -> Response:
         service = ""
         try:
-            call = Call(Request(environ))
+            call = Call(message)
             service = call.service
-            self.faults.apply(call.account, call.action, f"{call.request.path} {call.body.decode(errors='replace')}")
+            self.faults.apply(call.account, call.action, f"{message.path} {message.data.decode(errors='replace')}")
             with self._lock:
-                response = self._answer(call)
+                return self._answer(call)
         except AwsError as error:
-            response = error.response(service)
+            return error.response(service)
         except Exception:  # noqa: BLE001 - a server error would be retried, and its cause lost
-            response = AwsError("SandboxFailure", traceback.format_exc(limit=-4)).response(service)
-        return response(environ, start_response)
+            return AwsError("SandboxFailure", traceback.format_exc(limit=-2)).response(service)
 
     def _answer(self, call: Call) -> Response:
         region = self._region(call.account, call.region)
@@ -113,15 +105,14 @@ class Gateway:
         if call.service == "eks":
             return eks.answer(region, call.action, call.parameters)
         if (call.service, call.action) == ("ssm", "GetParameter"):
-            name = json.loads(call.body)["Name"]
+            name = json.loads(call.message.data)["Name"]
             if name.startswith(images.PARAMETER_PREFIXES):
                 return images.get_parameter(region, name)
         if call.action == "RegisterImage":
             return images.register_image(region, call.request)
-        headers = {**call.request.headers, "x-moto-account-id": call.account}
-        target = call.request.environ["RAW_URI"]
-        moto = Client(self._moto, use_cookies=False)
-        return moto.open(target, method=call.request.method, headers=headers, data=call.body, buffered=True)
+        headers = call.message.headers | {"x-moto-account-id": call.account}
+        forwarded: dict[str, Any] = vars(call.message) | {"headers": headers}
+        return Client(self._moto, use_cookies=False).open(**forwarded, buffered=True)
 
     def _region(self, account: str, name: str) -> Region:
         """Makes the default network and the deploying user on first use, whichever call that is."""

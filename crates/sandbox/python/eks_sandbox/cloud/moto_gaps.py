@@ -1,10 +1,11 @@
-"""Corrections to moto's Auto Scaling, where it differs from AWS in a way that node groups meet."""
+"""Corrections to moto's Auto Scaling and EC2, where it differs from AWS in a way that node groups meet."""
 
 from collections.abc import Callable
 from typing import Any
 
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.core.responses import ActionResult
+from moto.ec2.responses import EC2Response
 from moto.moto_api._internal import mock_random
 
 # Settings that moto forgets, and the attributes that it reports them from.
@@ -50,7 +51,37 @@ def _start_instance_refresh(call: Any) -> ActionResult:
     return ActionResult(started)
 
 
+def _placement_groups(call: Any) -> dict[str, dict[str, Any]]:
+    groups: dict[str, dict[str, Any]] = vars(call.ec2_backend).setdefault("placement_groups", {})
+    return groups
+
+
+def _create_placement_group(call: Any) -> ActionResult:
+    group: dict[str, Any] = {name: call._get_param(name) for name in ("GroupName", "Strategy")} | {
+        "GroupId": f"pg-{mock_random.get_random_hex(17)}",
+        "State": "available",
+        "Tags": [tag for given in call._get_param("TagSpecifications", []) for tag in given["Tags"]],
+    }
+    _placement_groups(call)[group["GroupName"]] = group
+    return ActionResult({"PlacementGroup": group})
+
+
+def _describe_placement_groups(call: Any) -> ActionResult:
+    groups = _placement_groups(call)
+    names = call._get_param("GroupNames") or groups
+    return ActionResult({"PlacementGroups": [groups[name] for name in names if name in groups]})
+
+
+def _delete_placement_group(call: Any) -> ActionResult:
+    _placement_groups(call).pop(call._get_param("GroupName"), None)
+    return ActionResult({})
+
+
 def fill() -> None:
+    ec2: Any = EC2Response
+    ec2.create_placement_group = _create_placement_group
+    ec2.describe_placement_groups = _describe_placement_groups
+    ec2.delete_placement_group = _delete_placement_group
     responses: Any = AutoScalingResponse
     responses.create_auto_scaling_group = _keeping_settings(responses.create_auto_scaling_group)
     responses.update_auto_scaling_group = _keeping_settings(responses.update_auto_scaling_group)

@@ -1,5 +1,6 @@
 //! What `explain` found. `--format json` prints exactly this.
 
+use eks_model::edition::Impact;
 use eks_model::finding::Level;
 use serde::{Serialize, Serializer};
 
@@ -233,8 +234,8 @@ pub struct Finding {
     pub remedy: String,
 }
 
-fn as_text<S: Serializer>(level: &Level, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(level)
+fn as_text<S: Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
 }
 
 #[derive(Debug, Serialize)]
@@ -245,7 +246,8 @@ pub struct MissingFix {
     /// What lacks it.
     pub subjects: Vec<String>,
     /// `in place`, `rolls nodes` or `replaces a group`, at the most.
-    pub impact: String,
+    #[serde(serialize_with = "as_text")]
+    pub impact: Impact,
     /// What adopting it would disturb.
     pub disturbs: String,
 }

@@ -51,9 +51,10 @@ pub fn missing<'a>(judge: &Judge<'a>, cluster: &'a Cluster<'a>, grants: &Grants,
         } else {
             format!(" Nodes affected: {nodes}.")
         };
-        let (impact, disturbs) = (fix.impact().to_string(), format!("{}{here}", fix.disturbance()));
+        let (impact, disturbs) = (fix.impact(), format!("{}{here}", fix.disturbance()));
         missing.push(MissingFix { name: fix.name(), summary: fix.effect(), subjects, impact, disturbs });
     }
+    missing.sort_by_key(|fix| fix.impact);
     if !unknown.is_empty() {
         notes.say(format!(
             "These fixes depend on inputs that a stack does not record, and the plugin warns in a preview where one matters: {}.",

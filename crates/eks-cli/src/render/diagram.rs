@@ -14,6 +14,8 @@ const ROW: usize = 58;
 const LANE: usize = 26;
 /// The tables hold what a drawing has no room for.
 const MAX_LINES: usize = 12;
+/// Beyond this many, lines for unknown paths would bury the blocked ones.
+const FEW_LINES: usize = 3;
 
 struct Row<'a> {
     name: &'a str,
@@ -53,7 +55,10 @@ pub fn draw(cluster: &Cluster) -> String {
         svg += &format!(r#"<rect class="subnet" x="{x}" y="1" width="{inner}" height="{}" rx="8"/>"#, height - 2);
         let more = details.get(name).into_iter().flat_map(|subnet| [&subnet.zone, &subnet.cidr]).flatten();
         let lines: Vec<&str> = match name.strip_prefix("subnet-") {
-            Some(id) if !details.contains_key(name) => vec!["subnet-", id],
+            Some(id) if !details.contains_key(name) => {
+                let (head, tail) = id.split_at_checked(9).unwrap_or((id, ""));
+                vec!["subnet-", head, tail]
+            }
             _ => [name].into_iter().chain(more.map(String::as_str)).collect(),
         };
         for (line, text) in lines.into_iter().enumerate() {
@@ -69,8 +74,9 @@ pub fn draw(cluster: &Cluster) -> String {
     let width = right + 30 + LANE * lanes;
     format!(
         "<figure><div class=\"wide\"><svg role=\"img\" aria-label=\"Subnets, node groups and blocked paths\" \
-         width=\"{width}\" height=\"{height}\">\n{svg}{lines}</svg></div>\
-         <figcaption>A dot marks each subnet that a group runs in. {caption}</figcaption></figure>"
+         viewBox=\"0 0 {width} {height}\" style=\"max-width: {width}px; min-width: {}px\">\n{svg}{lines}</svg></div>\
+         <figcaption>A dot marks each subnet that a group runs in. {caption}</figcaption></figure>",
+        width * 2 / 3
     )
 }
 
@@ -128,7 +134,9 @@ fn draw_paths(cluster: &Cluster, spans: &[(usize, usize)], right: usize) -> (Str
     for &(first, last) in spans.iter().filter(|(first, last)| first != last && !pairs.is_empty()) {
         svg += &format!(r#"<path class="bracket" d="M{} {}h6V{}h-6"/>"#, right + 1, middle(first), middle(last));
     }
-    let drawn = pairs.len().min(MAX_LINES);
+    let blocked = pairs.keys().filter(|(verdict, ..)| *verdict == Verdict::Blocked).count();
+    let drawn = if pairs.len() <= FEW_LINES { pairs.len() } else { blocked.min(MAX_LINES) };
+    let mut labels = BTreeSet::new();
     for (lane, (&(verdict, distance, upper, lower), paths)) in pairs.iter().take(drawn).enumerate() {
         let (start, x) = (right + 10, right + 44 + LANE * lane);
         // Longer lines leave further out, so that they pass around the shorter ones.
@@ -153,17 +161,21 @@ fn draw_paths(cluster: &Cluster, spans: &[(usize, usize)], right: usize) -> (Str
         let y = (top + bottom) / 2;
         svg += &format!(r#"<circle class="badge" cx="{x}" cy="{y}" r="9"/>"#);
         svg += &label(x, y + 5, r#"class="name" text-anchor="middle""#, sign, 8);
-        if lane + 1 == drawn {
+        labels.insert(words.clone());
+        if lane + 1 == drawn && labels.len() == 1 {
             svg += &label(x + 14, y + 4, "", &words, 30);
         }
         svg += "</g>";
     }
-    let caption = match pairs.len() {
-        0 => "No path is blocked.".to_owned(),
-        all => {
-            let cut = if all > drawn { format!(" Only {drawn} of {all} are drawn.") } else { String::new() };
-            format!("A solid line with × is a blocked path, and a dashed one with ? is unknown.{cut}")
-        }
-    };
-    (svg, if drawn == 0 { 0 } else { drawn + 5 }, caption)
+    let caption = [
+        (pairs.is_empty(), "No path is blocked.".to_owned()),
+        (blocked > 0, "A solid line with × is a blocked path.".to_owned()),
+        (drawn > blocked, "A dashed line with ? is a path that the stack does not decide.".to_owned()),
+        (
+            pairs.len() > drawn,
+            format!("Blocked or unknown pairs that only Reachability lists: {}.", pairs.len() - drawn),
+        ),
+    ];
+    let caption: Vec<_> = caption.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect();
+    (svg, if drawn == 0 { 0 } else { drawn + 6 }, caption.join(" "))
 }

@@ -64,5 +64,7 @@ pub fn class(tone: Tone) -> &'static str {
 }
 
 pub fn escape(text: &Text) -> String {
-    text.content.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let plain =
+        |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    text.convert(plain, |code| format!("<code>{code}</code>"))
 }

@@ -1,5 +1,6 @@
 //! The order and the words of a report.
 
+use eks_model::edition::Impact;
 use eks_model::finding::Level;
 use eks_model::text::yaml;
 
@@ -31,7 +32,7 @@ pub fn blocks(report: &Report) -> Vec<Block<'_>> {
             ("Node groups", groups(&cluster.inventory.groups)),
             ("Reachability", cluster.reachability.as_ref().map(reachability).unwrap_or_default()),
             ("Access", access(cluster, report.preview)),
-            ("Fixes of edition 2027 that it lacks", fixes(cluster)),
+            ("Fixes of edition 2027 to take with eks:adopt", fixes(cluster)),
             ("Not judged", cluster.notes.iter().map(|note| Block::Paragraph(Tone::Muted.text(note))).collect()),
         ];
         for (title, body) in sections.into_iter().filter(|(_, body)| !body.is_empty()) {
@@ -67,7 +68,7 @@ fn totals(report: &Report) -> Block<'_> {
 
 fn finding(finding: &Finding) -> Block<'_> {
     let tone = if finding.level == Level::Error { Tone::Bad } else { Tone::Caution };
-    let details = vec![(&finding.problem).into(), format!("Fix: {}", finding.remedy).into()];
+    let details = vec![(&finding.problem).into(), Text::prose(format!("Fix: {}", finding.remedy))];
     Block::Item(tone.text(finding.level.to_string()), format!("{} [{}]", finding.subject, finding.code).into(), details)
 }
 
@@ -284,11 +285,18 @@ fn access(cluster: &Cluster, preview: bool) -> Vec<Block<'_>> {
 }
 
 fn fixes(cluster: &Cluster) -> Vec<Block<'_>> {
-    let row = |fix: &MissingFix| {
-        vec![fix.name.into(), some_of(&fix.subjects).into(), fix.summary.into(), (&fix.disturbs).into()]
+    let item = |fix: &MissingFix| {
+        let tone = match fix.impact {
+            Impact::InPlace => Tone::Good,
+            Impact::RollsNodes => Tone::Caution,
+            Impact::Replaces => Tone::Bad,
+        };
+        let subject = format!("{}, for {}", fix.name, some_of(&fix.subjects));
+        Block::Item(
+            tone.text(fix.impact.to_string()),
+            subject.into(),
+            vec![Text::prose(format!("{} {}", fix.summary, fix.disturbs))],
+        )
     };
-    table(
-        &["Name for eks:adopt", "Lacking in", "The fix", "Adopting it"],
-        cluster.missing_fixes.iter().map(row).collect(),
-    )
+    cluster.missing_fixes.iter().map(item).collect()
 }

@@ -35,7 +35,7 @@ fn lines(lines: impl Iterator<Item = String>) -> String {
 }
 
 fn inline(text: &Text) -> String {
-    let escaped = escape(&text.content);
+    let escaped = text.convert(escape, |code| format!("`{code}`"));
     if matches!(text.tone, Tone::Bad | Tone::Caution) { format!("**{}**", escaped.trim()) } else { escaped }
 }
 

@@ -56,6 +56,25 @@ enum Tone {
 struct Text {
     content: String,
     tone: Tone,
+    /// Whether it is a sentence of ours, in which backticks mark code.
+    prose: bool,
+}
+
+impl Text {
+    fn prose(text: impl AsRef<str>) -> Self {
+        Self { prose: true, ..text.into() }
+    }
+
+    /// Rewrites the text between backticks with `code`, and the rest with `plain`. Code is never more than a few words.
+    fn convert(&self, plain: impl Fn(&str) -> String, code: impl Fn(&str) -> String) -> String {
+        let parts: Vec<_> = self.content.split('`').collect();
+        let is_words =
+            |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || " :._-".contains(c));
+        if !self.prose || parts.len() % 2 == 0 || !parts.iter().skip(1).step_by(2).all(is_words) {
+            return plain(&self.content);
+        }
+        parts.iter().enumerate().map(|(index, part)| if index % 2 == 0 { plain(part) } else { code(part) }).collect()
+    }
 }
 
 fn is_unprintable(c: char) -> bool {
@@ -65,11 +84,11 @@ fn is_unprintable(c: char) -> bool {
 impl Tone {
     /// Control characters, and those that turn the direction of text, are spelled out.
     fn text(self, text: impl AsRef<str>) -> Text {
-        let mut content = String::new();
+        let mut content = String::with_capacity(text.as_ref().len());
         for c in text.as_ref().chars() {
             if is_unprintable(c) { content.extend(c.escape_default()) } else { content.push(c) }
         }
-        Text { content, tone: self }
+        Text { content, tone: self, prose: false }
     }
 }
 

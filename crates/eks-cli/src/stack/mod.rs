@@ -57,7 +57,9 @@ impl Stack {
             add(resource.kind, resource.id.as_deref());
             add(resource.kind, resource.get("arn").text());
             add(resource.kind, resource.get("name").text());
-            add(Kind::SecurityGroup, resource.get("vpcConfig.clusterSecurityGroupId").text());
+            if resource.kind == Kind::Cluster {
+                add(Kind::SecurityGroup, resource.actual("vpcConfig.clusterSecurityGroupId").text());
+            }
         }
         for (index, resource) in resources.iter().enumerate() {
             let first = resource.id.as_ref().and_then(|id| stack.by_handle.get(&resource.kind)?.get(id));

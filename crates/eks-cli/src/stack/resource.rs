@@ -107,7 +107,10 @@ impl Resource {
 
     /// What the program asks for, or else what AWS chose.
     pub fn get(&self, path: &str) -> Field<'_> {
-        self.input(path).or(Field::from(&self.outputs).get(path))
+        match self.input(path) {
+            Field::Absent => Field::from(&self.outputs).get(path),
+            input => input,
+        }
     }
 
     /// What AWS last reported, unless the input is secret.

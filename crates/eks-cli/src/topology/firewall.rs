@@ -175,12 +175,16 @@ impl<'a> Firewall<'a> {
         let everything = Opening { protocol: Some("-1".to_owned()), ports: 0..=65535 };
         // The id of a primary group is not known if the stack lacks its cluster, so any outside id could be it.
         let has_nameless = peer.security_groups.iter().any(|&it| matches!(it, Target::Primary(_)) && !self.holds(it));
+        let is_vague = peer.security_groups.contains(&Target::Hidden);
         for &group in own.security_groups.iter().chain([&Target::Hidden]) {
             let is_own = own.security_groups.contains(&group);
-            if matches!(group, Target::Primary(_))
-                && (direction == Direction::Out || peer.security_groups.contains(&group))
-            {
-                count(Verdict::Open, &everything);
+            if matches!(group, Target::Primary(_)) {
+                // EKS lets everything out of it, and everything in from itself.
+                if direction == Direction::Out || peer.security_groups.contains(&group) {
+                    count(Verdict::Open, &everything);
+                } else if is_vague {
+                    count(Verdict::Unknown, &everything);
+                }
             }
             if is_own && !self.holds(group) {
                 count(Verdict::Unknown, &everything);
@@ -191,7 +195,7 @@ impl<'a> Firewall<'a> {
             let named = peer.security_groups.iter().filter_map(|peer| rules.by_group.get(peer)).flatten();
             named.for_each(|opening| count(at_best, opening));
             rules.by_address.iter().for_each(|(blocks, opening)| count(peer.within(blocks).min(at_best), opening));
-            let doubtful = match peer.security_groups.contains(&Target::Hidden) {
+            let doubtful = match is_vague {
                 true => rules.to_groups.as_slice(),
                 false if has_nameless => &rules.to_outside,
                 false => &[],

@@ -89,6 +89,8 @@ fn names_stay_text() {
         (Format::Json, r"<b>|*a*\u001b[2J\u009b\u202e\n# [x]"),
         (Format::Markdown, r"\<b\>\|\*a\*\\u{1b}\[2J\\u{9b}\\u{202e}\\n\# \[x\](https:<!---->//y) @<!---->all"),
         (Format::Markdown, "````diff\n"),
+        (Format::Markdown, "Add `link-security-groups` to"),
+        (Format::Html, "Add <code>link-security-groups</code> to"),
         (Format::Html, r"&lt;b&gt;|*a*\u{1b}[2J"),
     ];
     for (format, expected) in cases {

@@ -82,6 +82,10 @@ fn what_cannot_be_known_is_never_open() {
     check(outside.export(), &["pool > main (default) DNS unknown", "main (default) > main (default) DNS open"]);
     to_pool(base().set("pool", "launchTemplate", json!({"id": "lt-theirs"})), "unknown", "unknown");
     check(base().set("pool", "launchTemplate", json!({"id": "lt-theirs"})).export(), &["pool > pool DNS unknown"]);
+    check(
+        base().managed("main", "odd").set("odd", "launchTemplate/id", "lt-theirs").export(),
+        &["odd > pool DNS unknown"],
+    );
     check(base().without("main-eks").export(), &[&format!("{TO_POOL} DNS unknown"), "note The cluster itself is not"]);
 }
 

@@ -70,7 +70,7 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} [{}]", self.problem, self.remedy, self.rule.code)
+        write!(f, "{} [{}]", [self.problem.as_str(), &self.remedy].join(" ").trim_end(), self.rule.code)
     }
 }
 

@@ -56,6 +56,11 @@ pub fn ipv6_cni(partition: &str) -> Policy {
     ])
 }
 
+/// Lets a Pod Identity role pass its pods on to another role.
+pub fn assume_role(role_arn: &str) -> Policy {
+    Policy::new([Statement::allow("sts", &["AssumeRole", "TagSession"]).on([role_arn])])
+}
+
 /// Lets the cluster's role encrypt Kubernetes data with a key. IAM needs the key's ARN, not an alias.
 pub fn cluster_encryption(key_arn: &str) -> Policy {
     Policy::new([Statement::allow("kms", &["Decrypt", "DescribeKey", "Encrypt", "ListGrants"]).on([key_arn])])

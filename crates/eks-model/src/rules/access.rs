@@ -23,6 +23,10 @@ rules! {
         "The cluster declares no access for the role of self-managed nodes. \
          Unless it is granted elsewhere, they never join.",
         "Give the role an access entry, or add it to the cluster's instanceRoles.";
+    ENTRY_SHARED_BY_GROUPS: Warning, "entry-shared-by-groups",
+        "Several self-managed groups share a role, which can have only one access entry. Whichever group comes first \
+         makes it, and an update fails if another comes first the next time.",
+        "List the role in the cluster's instanceRoles, or set `createAccessEntry: false` on all groups but one.";
     NODE_ENTRY_TYPE: Warning, "node-entry-type",
         "The access entry of a node role has a type that does not fit the nodes. They may not join.",
         "Give the entry the type for these nodes.";

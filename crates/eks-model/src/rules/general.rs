@@ -23,6 +23,9 @@ rules! {
     INPUT_WITHOUT_EFFECT: Warning, "input-without-effect",
         "An input is set but changes nothing, given the other inputs.",
         "Remove it.";
+    UNKNOWN_IN_PREVIEW: Warning, "unknown-in-preview",
+        "An input that decides which resources exist is not known yet, so the update may differ from this preview.",
+        "Pass a plain value for an exact preview.";
     LOOKUP_FAILED: Error, "lookup-failed",
         "Something that the program names could not be looked up in AWS.",
         "Check the name, the region and the permissions of the AWS provider.";
@@ -93,7 +96,7 @@ pub fn check_account(path: &str, role: &Arn, account: &str) -> Vec<Finding> {
 fn cases() {
     use super::tests::{check, the};
     let role = the("arn:aws:iam::1:role/a");
-    let raised_by_callers = [&MISSING_INPUT, &INPUT_WITHOUT_EFFECT, &LOOKUP_FAILED];
+    let raised_by_callers = [&MISSING_INPUT, &INPUT_WITHOUT_EFFECT, &UNKNOWN_IN_PREVIEW, &LOOKUP_FAILED];
     let rules: Vec<_> = RULES.iter().copied().filter(|rule| !raised_by_callers.contains(rule)).collect();
     check(
         &rules,

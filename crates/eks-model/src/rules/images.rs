@@ -15,6 +15,9 @@ rules! {
     NO_SUCH_IMAGE: Error, "no-such-image",
         "No published image is known for this AMI type, or for this system, architecture and accelerator.",
         "Choose another, or give an image id.";
+    IMAGE_NOT_FOUND: Warning, "image-not-found",
+        "EC2 shows the account no image of this id in the region. Running nodes stay, but no new one can start.",
+        "Check the id, the region, and that the image is shared with the account.";
     NO_IMAGE_FOR_VERSION: Error, "no-image-for-version",
         "AWS publishes no image of this kind for the Kubernetes version, so the nodes cannot be created.",
         "Use an AMI type that exists for the version.";

@@ -12,6 +12,9 @@ rules! {
     POD_IDENTITY_POLICY_WITH_TAGS: Error, "pod-identity-policy-with-tags",
         "A Pod Identity association has a policy while session tags are on. EKS refuses that.",
         "Set disableSessionTags to true, or remove the policy.";
+    NO_OIDC_PROVIDER: Warning, "no-oidc-provider",
+        "IAM has no OIDC provider for the cluster, so no pod can assume a role that trusts one.",
+        "Set `createOidcProvider: true` on the cluster.";
     POD_IDENTITY_WITHOUT_AGENT: Warning, "pod-identity-without-agent",
         "The cluster declares no Pod Identity agent. Unless it is installed elsewhere, pods get no credentials.",
         "Install the add-on eks-pod-identity-agent.";

@@ -1,0 +1,196 @@
+//! The inputs of `Cluster`.
+
+use super::options::*;
+use crate::{
+    aws::{ec2, iam},
+    components::vpc_cni::VpcCniOptions,
+    inputs::{
+        List, Maybe, Tags, Version,
+        choices::{AuthenticationMode, IpFamily, LogType},
+        mirrored::{ControlPlaneScaling, RemoteNetworks, UpgradePolicy, ZonalShift},
+        named::Named,
+    },
+    node::args::AutoScalingArgs,
+};
+use pulumi_component::{Decode, Describe, Map};
+
+/// An EKS cluster with its roles, security groups, access, core add-ons and, unless it is skipped, one group of
+/// self-managed nodes.
+#[derive(Decode, Describe)]
+pub struct Cluster {
+    /// The cluster's name in EKS. By default Pulumi chooses one.
+    pub name: Maybe<String>,
+    /// The Kubernetes version, such as `1.35`. By default EKS chooses, and later updates leave it alone.
+    pub version: Maybe<Version>,
+    /// Whether a version update goes on although EKS's upgrade insights advise against it.
+    pub force_update_version: Maybe<bool>,
+    /// Whether the cluster enters extended support when its version's standard support ends, or is upgraded.
+    pub upgrade_policy: Maybe<UpgradePolicy>,
+    /// Whether EKS refuses to delete the cluster.
+    pub deletion_protection: Maybe<bool>,
+    /// Whether traffic can be shifted away from an impaired zone.
+    pub zonal_shift_config: Maybe<ZonalShift>,
+    /// The provisioned capacity of the control plane.
+    pub control_plane_scaling_config: Maybe<ControlPlaneScaling>,
+    /// The control plane logs to keep: `api`, `audit`, `authenticator`, `controllerManager` and `scheduler`. The
+    /// default is none; under an edition, the first three.
+    pub enabled_cluster_log_types: Option<List<LogType>>,
+    /// For how many days CloudWatch keeps those logs. The stack then owns the log group, also one that EKS has made.
+    pub log_retention_days: Maybe<i64>,
+    /// The ARN of a KMS key that encrypts Kubernetes secrets. Removing it replaces the cluster.
+    pub encryption_config_key_arn: Maybe<String>,
+    /// Makes a rotating KMS key for Kubernetes secrets. Turning this off again replaces the cluster.
+    #[pulumi(plain)]
+    pub create_encryption_key: Option<bool>,
+
+    /// The VPC. The default is that of the subnets, or else the account's default VPC.
+    pub vpc_id: Maybe<String>,
+    /// The subnets, public and private together. Self-managed nodes use the private ones. The default is all the VPC's.
+    pub subnet_ids: Option<List<String>>,
+    /// The public subnets, instead of `subnetIds`.
+    pub public_subnet_ids: Option<List<String>>,
+    /// The private subnets, instead of `subnetIds`.
+    pub private_subnet_ids: Option<List<String>>,
+    /// The subnets of the control plane's network interfaces alone. Nodes keep to the other subnets.
+    pub control_plane_subnet_ids: Option<List<String>>,
+    /// Whether pods and services get `ipv4` addresses, which is the default, or `ipv6`.
+    #[pulumi(replace_on_changes)]
+    pub ip_family: Maybe<IpFamily>,
+    /// The IPv4 range of services: private, from /12 to /24, and outside the VPC. Changing it replaces the cluster.
+    pub kubernetes_service_ip_address_range: Maybe<String>,
+    /// The ranges of hybrid nodes and their pods. The control plane's security group lets them reach the API server.
+    pub remote_network_config: Maybe<RemoteNetworks>,
+    /// Whether the API server can be reached from the internet. The default is true.
+    pub endpoint_public_access: Maybe<bool>,
+    /// Whether the API server has an address inside the VPC. The default is false.
+    pub endpoint_private_access: Maybe<bool>,
+    /// The ranges that may reach the public endpoint. The default is all.
+    pub public_access_cidrs: Option<List<String>>,
+    /// A security group for the control plane, instead of a new one. EKS adds its primary group in any case.
+    pub cluster_security_group: Maybe<Named<ec2::SecurityGroup>>,
+    /// Makes no security group for the control plane or for nodes, which leaves EKS's primary one. The default is true
+    /// under Auto Mode.
+    #[pulumi(plain)]
+    pub skip_default_security_groups: Option<bool>,
+
+    /// Tags for the cluster and what is made for it. Only under an edition do they reach everything.
+    pub tags: Option<Tags>,
+    /// Tags for the EKS cluster alone.
+    pub cluster_tags: Option<Tags>,
+    /// Tags for the control plane's security groups: the generated one, and the primary one that EKS makes.
+    pub cluster_security_group_tags: Option<Tags>,
+    /// Tags for the primary security group alone. Unlike the others, they may set its `Name`.
+    pub primary_security_group_tags: Option<Tags>,
+    /// False keeps `clusterSecurityGroupTags` off the primary security group. The default is the stack's
+    /// `eks:tagPrimarySecurityGroup`, or else true.
+    #[pulumi(plain)]
+    pub tag_primary_security_group: Option<bool>,
+    /// Tags for the security groups of self-managed nodes.
+    pub node_security_group_tags: Option<Tags>,
+
+    /// The control plane's role, instead of a new one.
+    pub service_role: Maybe<Named<iam::Role>>,
+    /// The role of the default group's nodes, instead of a new one.
+    pub instance_role: Maybe<Named<iam::Role>>,
+    /// The roles of all nodes, instead of a new one. No instance profile is made for them.
+    pub instance_roles: Option<List<Named<iam::Role>>>,
+    /// The name of the default instance profile, instead of a new one.
+    pub instance_profile_name: Maybe<String>,
+    /// Whether to make a role and an instance profile for nodes. The default is true, unless `skipDefaultNodeGroup` is.
+    #[pulumi(plain)]
+    pub create_instance_role: Option<bool>,
+    /// The ARN of the permissions boundary for every role that is made for the cluster, by other components too.
+    pub permissions_boundary: Maybe<String>,
+    /// A role and its provider with which to create the cluster, so that the role is its first administrator.
+    #[pulumi(plain)]
+    pub creation_role_provider: Option<CreationRoleProvider>,
+    /// Registers the cluster's OIDC issuer with IAM, which `ServiceAccountRole` needs.
+    pub create_oidc_provider: Maybe<bool>,
+
+    /// Where the cluster looks up who may use it. The default is `CONFIG_MAP`; under an edition, `API`.
+    #[pulumi(plain)]
+    pub authentication_mode: Maybe<AuthenticationMode>,
+    /// Access entries, each under a name of your choice.
+    #[pulumi(plain)]
+    pub access_entries: Option<Map<AccessEntry>>,
+    /// The ARNs of roles and users that administer the cluster. Each gets an access entry.
+    pub admins: Option<List<String>>,
+    /// Whether the identity that creates the cluster administers it. The default is true. It counts only at creation.
+    pub bootstrap_cluster_creator_admin_permissions: Maybe<bool>,
+    /// Rows of `aws-auth` for roles.
+    pub role_mappings: Option<List<RoleMapping>>,
+    /// Rows of `aws-auth` for users.
+    pub user_mappings: Option<List<UserMapping>>,
+    /// The profile and the role with which the cluster's own Kubernetes objects are written.
+    pub provider_credential_opts: Maybe<KubeconfigOptions>,
+    /// Whether a change of `aws-auth` updates it in place rather than replacing it.
+    pub enable_config_map_mutable: Maybe<bool>,
+    /// The URL of an HTTP proxy for writing the cluster's own Kubernetes objects. Only an edition uses it.
+    #[pulumi(plain)]
+    pub proxy: Maybe<String>,
+
+    /// Lets EKS run the nodes, block storage and load balancing. There is then no default group.
+    #[pulumi(plain)]
+    pub auto_mode: Option<AutoModeOptions>,
+    /// Runs pods on Fargate: true for those in `default` and `kube-system`, or a profile. There is then no default group.
+    pub fargate: Maybe<Fargate>,
+    /// Prepares the cluster for Windows nodes: address management in the VPC CNI, and the cluster role's policy for it.
+    #[pulumi(plain)]
+    pub windows_support: Option<bool>,
+
+    /// Whether EKS installs unmanaged networking add-ons at creation. The default is true, except under Auto Mode.
+    pub bootstrap_self_managed_addons: Maybe<bool>,
+    /// Leaves the VPC CNI as EKS installs it, instead of managing it as an add-on. The default is true under Auto Mode.
+    #[pulumi(plain)]
+    pub use_default_vpc_cni: Option<bool>,
+    /// Settings for the VPC CNI add-on.
+    #[pulumi(plain)]
+    pub vpc_cni_options: Option<VpcCniOptions>,
+    /// Settings for the CoreDNS add-on.
+    #[pulumi(plain)]
+    pub coredns_addon_options: Option<CoreDnsAddonOptions>,
+    /// Settings for the kube-proxy add-on.
+    #[pulumi(plain)]
+    pub kube_proxy_addon_options: Option<KubeProxyAddonOptions>,
+    /// Installs the agent that `PodIdentity` and `Karpenter` need. Auto Mode has it built in.
+    #[pulumi(plain)]
+    pub pod_identity_agent: Option<bool>,
+    /// Makes EBS volumes work: the CSI driver with its role and the Pod Identity agent, and a default encrypted `gp3`
+    /// storage class. Auto Mode has the driver built in, and gets the class alone.
+    #[pulumi(plain)]
+    pub ebs_csi_driver: Option<bool>,
+    /// EBS storage classes by name, or one volume type to make the default class of.
+    #[pulumi(plain)]
+    pub storage_classes: Option<StorageClasses>,
+
+    /// Makes no default group.
+    #[pulumi(plain)]
+    pub skip_default_node_group: Option<bool>,
+    /// The default group, with all that `NodeGroupV2` takes.
+    #[pulumi(plain)]
+    pub node_group_options: Maybe<AutoScalingArgs>,
+    /// The default group's instance type. The default is `t3.medium`.
+    pub instance_type: Maybe<String>,
+    /// The default group's fewest nodes. The default is 1.
+    pub min_size: Maybe<i64>,
+    /// How many nodes the default group runs. The default is 2.
+    pub desired_capacity: Maybe<i64>,
+    /// The default group's most nodes. The default is 2.
+    pub max_size: Maybe<i64>,
+    /// Whether the default group uses the image that has the accelerator's driver.
+    pub gpu: Maybe<bool>,
+    /// The id of an image of your own for the default group.
+    pub node_ami_id: Maybe<String>,
+    /// The default group's subnets.
+    pub node_subnet_ids: Option<List<String>>,
+    /// Whether the default group's nodes get a public address. Under an edition other self-managed groups inherit it.
+    pub node_associate_public_ip_address: Maybe<bool>,
+    /// A public key for SSH to the default group's nodes.
+    pub node_public_key: Maybe<String>,
+    /// The size in GiB of the default group's root volumes.
+    pub node_root_volume_size: Maybe<i64>,
+    /// Whether the default group's root volumes are encrypted.
+    pub node_root_volume_encrypted: Maybe<bool>,
+    /// A script that each node of the default group runs when it starts.
+    pub node_user_data: Maybe<String>,
+}

@@ -1,0 +1,57 @@
+//! The credentials in a cluster's two kubeconfigs.
+
+use super::Cluster;
+use crate::{
+    inputs::{Maybe, field, filled, named::role_arn},
+    preflight::Preflight,
+};
+use eks_model::{
+    edition::Fix,
+    kubeconfig::{Credentials, Target, kubeconfig},
+    text::json,
+};
+use pulumi_component::{Output, apply, schema::Json};
+
+pub struct ClusterCredentials {
+    role: Maybe<String>,
+    profile: Maybe<String>,
+    proxy: Maybe<String>,
+}
+
+impl ClusterCredentials {
+    pub fn plan(preflight: &mut Preflight, args: &Cluster, writes_kubernetes_objects: bool) -> Self {
+        let (scope, options) = (preflight.scope.clone(), &args.provider_credential_opts);
+        let given_role = filled(&field(options, |options| &options.role_arn));
+        let creator = args.creation_role_provider.as_ref().map(|given| role_arn(&scope, &given.role));
+        if creator.is_some() && given_role.is_some() {
+            preflight.unused("providerCredentialOpts.roleArn", "The kubeconfig has the role of creationRoleProvider.");
+        }
+        let ambient =
+            std::env::var("AWS_PROFILE").ok().filter(|_| !preflight.has(Fix::NoAmbientProfile)).map(Output::known);
+        let profile = [field(options, |options| &options.profile_name), ambient, scope.config("aws:profile")]
+            .iter()
+            .find_map(filled);
+
+        let proxy = filled(&args.proxy);
+        if proxy.is_some() {
+            preflight.needs(Fix::KubernetesProxy, "proxy", "The proxy is not used for calls to Kubernetes.");
+        }
+        if args.enable_config_map_mutable.is_some() && !writes_kubernetes_objects {
+            preflight.unused("enableConfigMapMutable", "The cluster writes no ConfigMap.");
+        }
+        Self { role: creator.or(given_role), profile, proxy: proxy.filter(|_| preflight.has(Fix::KubernetesProxy)) }
+    }
+
+    /// The kubeconfig of the inner provider, as text.
+    pub fn inner(&self, target: &Output<Target>) -> Output<String> {
+        apply!(|target, role = self.role, profile = self.profile, proxy = self.proxy| {
+            let credentials = Credentials { role_arn: role.cloned(), profile: profile.cloned(), environment: Vec::new() };
+            json::compact(&kubeconfig(target, &credentials, proxy.map(String::as_str)))
+        })
+    }
+
+    /// The kubeconfig for others, whose profiles differ.
+    pub fn exported(&self, target: &Output<Target>) -> Output<Json> {
+        apply!(|target, role = self.role| kubeconfig(target, &Credentials { role_arn: role.cloned(), ..Credentials::default() }, None))
+    }
+}

@@ -1,0 +1,96 @@
+//! A cluster's storage classes.
+
+use super::{Cluster, options::StorageClass, shape::Shape};
+use crate::{
+    inputs::{
+        Maybe,
+        choices::{ReclaimPolicy, VolumeBindingMode},
+        filled, is_on,
+        mirrored::ObjectMeta,
+        named::Held,
+        or,
+    },
+    kubernetes,
+    preflight::Preflight,
+};
+use eks_model::{finding::key_path, rules::general};
+use pulumi_component::{Data, Map, Marks, Output, Scope, Value, apply};
+
+const AUTO_MODE_PROVISIONER: &str = "ebs.csi.eks.amazonaws.com";
+
+/// The classes by key: the program's, and the default one that comes with the EBS driver.
+pub fn plan(preflight: &mut Preflight, args: &Cluster, shape: &Shape) -> Map<StorageClass> {
+    let mut classes = args.storage_classes.as_ref().map(|classes| classes.0.clone()).unwrap_or_default();
+    for (key, class) in &classes {
+        let path = key_path("storageClasses", key);
+        preflight.check(format!("{path}.reclaimPolicy"), &class.reclaim_policy, ReclaimPolicy::check);
+        preflight.check(format!("{path}.volumeBindingMode"), &class.volume_binding_mode, VolumeBindingMode::check);
+        if shape.auto_mode && class.provisioner.is_none() {
+            let finding =
+                general::INPUT_WITHOUT_EFFECT.at(path, "Auto Mode makes no volumes for the default provisioner.");
+            preflight.report([finding.remedy(format!("Set `provisioner: {AUTO_MODE_PROVISIONER}`."))]);
+        }
+    }
+    if args.ebs_csi_driver == Some(true) {
+        let class = StorageClass {
+            r#type: "gp3".into(),
+            default: Some((!classes.values().any(|class| is_on(&class.default))).into()),
+            encrypted: Some(true.into()),
+            allow_volume_expansion: Some(true.into()),
+            volume_binding_mode: Some(VolumeBindingMode("WaitForFirstConsumer".to_owned()).into()),
+            metadata: Some(ObjectMeta([("name".to_owned(), "gp3".into())].into()).into()),
+            provisioner: Some(if shape.auto_mode { AUTO_MODE_PROVISIONER } else { "ebs.csi.aws.com" }.into()),
+            ..StorageClass::default()
+        };
+        classes.entry("gp3".to_owned()).or_insert(class);
+    }
+    classes
+}
+
+/// A parameter's text. False, zero and empty ones are left out.
+fn parameter<T: Data + Default + PartialEq>(given: &Maybe<T>, text: fn(&T) -> String) -> Output<Option<String>> {
+    apply!(|given| given.filter(|given| **given != T::default()).map(text))
+}
+
+fn metadata(class: &StorageClass) -> Output<ObjectMeta> {
+    apply!(|metadata = class.metadata, is_default = class.default| {
+        let mut metadata = metadata.cloned().unwrap_or_default();
+        let mut marks = Marks::default();
+        let annotations = match metadata.0.get("annotations").map(|given| given.peel(&mut marks)) {
+            Some(Value::Unknown) => None,
+            Some(Value::Map(given)) => Some(given.clone()),
+            _ => Some(Map::new()),
+        };
+        if let Some(mut annotations) = annotations.filter(|_| is_default == Some(&true)) {
+            annotations.insert("storageclass.kubernetes.io/is-default-class".to_owned(), "true".into());
+            metadata.0.insert("annotations".to_owned(), Value::Map(annotations).marked(marks));
+        }
+        metadata
+    })
+}
+
+pub fn register(scope: &Scope, classes: Map<StorageClass>, access: &Output<()>) -> Map<Held<kubernetes::StorageClass>> {
+    let register = |(key, class): (String, StorageClass)| {
+        let parameters = [
+            ("type", class.r#type.map(|kind| Some(kind.clone()))),
+            ("zones", parameter(&class.zones, |zones| zones.join(", "))),
+            ("iopsPerGb", parameter(&class.iops_per_gb, i64::to_string)),
+            ("encrypted", parameter(&class.encrypted, bool::to_string)),
+            ("kmsKeyId", parameter(&class.kms_key_id, String::clone)),
+        ];
+        let inputs = kubernetes::StorageClass {
+            api_version: "storage.k8s.io/v1",
+            kind: "StorageClass",
+            metadata: metadata(&class),
+            provisioner: or(&filled(&class.provisioner), "kubernetes.io/aws-ebs"),
+            parameters: parameters.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            allow_volume_expansion: class.allow_volume_expansion,
+            mount_options: class.mount_options,
+            reclaim_policy: class.reclaim_policy,
+            volume_binding_mode: class.volume_binding_mode,
+        };
+        let resource = scope.child(format!("{}-{key}", scope.name().to_lowercase()), inputs).after(access).register();
+        (key, Held::of(&resource))
+    };
+    classes.into_iter().map(register).collect()
+}

@@ -1,0 +1,95 @@
+//! `eks:index:ClusterCreationRoleProvider`.
+
+use crate::{
+    aws::{self, iam, lookups::GetCallerIdentity},
+    inputs::{Maybe, named::Held},
+    preflight::Preflight,
+    role::partition,
+};
+use eks_model::text::json::compact;
+use pulumi_component::{Component, Decode, Describe, Encode, Output, Result, Scope, apply};
+use serde_json::json;
+use std::time::Duration;
+
+/// How long IAM may take before a new role can be assumed.
+const PROPAGATION: Duration = Duration::from_secs(10);
+
+/// A role that may create clusters, and an AWS provider that has assumed it. A cluster that is created with them has the
+/// role as its first administrator, rather than whoever deploys.
+#[derive(Decode, Describe)]
+pub struct ClusterCreationRoleProvider {
+    /// The provider's region.
+    region: Maybe<String>,
+    /// The profile from which the provider assumes the role.
+    profile: Maybe<String>,
+    /// The ARN of the role's permissions boundary.
+    permissions_boundary: Maybe<String>,
+}
+
+#[derive(Encode, Describe)]
+pub struct Outputs {
+    /// The role.
+    role: Held<iam::Role>,
+    /// The provider.
+    provider: Held<aws::Provider>,
+}
+
+/// The trust policy, with the line breaks and indentation that stacks hold.
+fn trust_account(partition: &str, account: &str) -> String {
+    let principal = format!(r#""AWS": "arn:{partition}:iam::{account}:root""#);
+    let lines = [
+        (12, r#""Version": "2012-10-17","#),
+        (12, r#""Statement": ["#),
+        (16, "{"),
+        (16, r#""Effect": "Allow","#),
+        (16, r#""Principal": {"#),
+        (20, &principal),
+        (16, "},"),
+        (16, r#""Action": "sts:AssumeRole""#),
+        (16, "}"),
+        (12, "]"),
+        (8, "}"),
+    ];
+    lines.iter().fold("{".to_owned(), |text, (indent, line)| format!("{text}\n{:indent$}{line}", ""))
+}
+
+impl Component for ClusterCreationRoleProvider {
+    const TYPE: &str = "eks:index:ClusterCreationRoleProvider";
+    type Outputs = Outputs;
+
+    async fn construct(self, scope: Scope) -> Result<Outputs> {
+        let mut preflight = Preflight::new(&scope);
+        let trust = apply!(|caller = scope.lookup(GetCallerIdentity {}), partition = partition(&scope)| trust_account(partition, &caller.account_id));
+        preflight.need(&trust);
+        preflight.conclude().await?;
+
+        let role = iam::Role {
+            assume_role_policy: trust,
+            description: Some(format!("Admin access to eks-{}", scope.name())),
+            permissions_boundary: apply!(|boundary = self.permissions_boundary| boundary.cloned()),
+            ..iam::Role::default()
+        };
+        let role = scope.add("eksClusterCreatorRole", role);
+        let under_role = scope.under(&role);
+        let statements =
+            ["eks:*", "iam:PassRole"].map(|action| json!({"Effect": "Allow", "Action": action, "Resource": "*"}));
+        let policy = iam::RolePolicy {
+            role: role.id(),
+            policy: json!({"Version": "2012-10-17", "Statement": statements}).into(),
+        };
+        let policy = under_role.add("eksClusterCreatorPolicy", policy);
+
+        let arn = role.text("arn").with(&scope.pause(&policy.done(), PROPAGATION));
+        let ambient_region = ["AWS_REGION", "AWS_DEFAULT_REGION"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|region| !region.is_empty()));
+        let provider = aws::Provider {
+            region: self.region.or(ambient_region.map(Output::known)),
+            profile: self.profile,
+            assume_roles: Some(arn.map(|arn| compact(&json!([{"roleArn": arn}])))),
+            skip_credentials_validation: "false",
+            skip_region_validation: "true",
+        };
+        Ok(Outputs { provider: Held::of(&under_role.add("eksClusterCreatorEntity", provider)), role: Held::of(&role) })
+    }
+}

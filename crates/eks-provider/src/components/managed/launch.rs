@@ -1,0 +1,346 @@
+//! How a managed group's nodes are launched: by EKS alone, from the user's template, or from a generated one.
+
+use super::{ManagedNodeGroup, efa, own_template};
+use crate::{
+    aws::ec2::{self, LaunchTemplate, Placement, PlacementGroup, SecurityGroupRule, Traffic},
+    facts::ClusterFacts,
+    inputs::{
+        List, Maybe, Tags, Text, field, filled, is_on,
+        mirrored::{GroupTemplate, RemoteAccess},
+        named::ids,
+        tags, version_text,
+    },
+    node::{
+        Paths,
+        bootstrap::{Bootstrap, base64},
+        image::Image,
+        instances::Instances,
+        template::{Reservation, metadata_options, tag_specifications},
+        volume::Volumes,
+    },
+    preflight::{Preflight, check},
+    subnets::Ids,
+};
+use eks_model::{
+    edition::{Fix, Fixes},
+    image::{AmiType, OperatingSystem},
+    instance::Architecture,
+    rules::{self, NodeKind::Managed, launch_templates},
+    user_data::Launcher,
+};
+use pulumi_component::{Output, Scope, Value, apply};
+
+/// The inputs whose mere presence, even with no value, gives a template user data and an image.
+const CUSTOM_INPUTS: [&str; 4] =
+    ["kubeletExtraArgs", "bootstrapExtraArgs", "bottlerocketSettings", "nodeadmExtraOptions"];
+/// The other inputs whose mere presence generates a template.
+const TEMPLATE_INPUTS: [&str; 4] = ["userData", "amiId", "enableIMDSv2", "enableEfaSupport"];
+
+/// What goes on the group itself.
+#[derive(Default)]
+pub struct Launched {
+    pub template: Maybe<GroupTemplate>,
+    pub ami_type: Output<Option<String>>,
+    pub version: Maybe<String>,
+    pub release_version: Maybe<String>,
+    pub disk_size: Maybe<i64>,
+    pub remote_access: Maybe<RemoteAccess>,
+    pub subnet_ids: Ids,
+    pub is_block: Output<bool>,
+    pub placement_group_name: Text,
+}
+
+/// A template that is about to be registered, without what needs other children.
+struct Generated {
+    template: LaunchTemplate,
+    bootstrap: Option<Bootstrap>,
+    extra_group_ids: Option<List<String>>,
+    ssh_sources: Option<List<String>>,
+    efa_cards: Maybe<i64>,
+    group_tags: Option<Tags>,
+}
+
+pub struct Launch {
+    pub image: Image,
+    pub subnet_ids: Ids,
+    group: Launched,
+    generated: Option<Generated>,
+}
+
+fn nonempty<T: pulumi_component::Data>(list: &Option<List<T>>) -> Option<List<T>> {
+    list.clone().filter(|list| list.now().is_none_or(|list| !list.is_empty()))
+}
+
+impl ManagedNodeGroup {
+    /// The inputs that only a generated template can carry, each with whether it is set.
+    fn template_inputs(&self) -> Vec<(&'static str, bool)> {
+        let others = [
+            ("userData", filled(&self.user_data).is_some()),
+            ("amiId", filled(&self.node.ami_id).is_some()),
+            ("enableIMDSv2", self.enable_imds_v2.is_some()),
+            ("enableEfaSupport", self.enable_efa_support == Some(true)),
+            ("extraNodeSecurityGroups", nonempty(&self.node.extra_node_security_groups).is_some()),
+            ("metadataOptions", self.node.metadata_options.is_some()),
+            ("nodeRootVolumeKmsKeyId", filled(&self.template.node_root_volume_kms_key_id).is_some()),
+            ("instanceTags", self.template.instance_tags.is_some()),
+            ("capacityReservation", self.template.capacity_reservation.is_some()),
+        ];
+        [&self.node.bootstrap_inputs()[..], &self.node.volume_inputs(), &others].concat()
+    }
+
+    /// The AMI type for a group without generated user data. `has_image` is none if EC2 does not say what the user's
+    /// template names.
+    async fn ami_type(
+        &self,
+        preflight: &mut Preflight,
+        image: &Image,
+        instances: &Instances,
+        has_image: &Output<Option<bool>>,
+    ) -> Output<Option<String>> {
+        let (paths, node) = (Paths::default(), &self.node);
+        if let Some(given) = filled(&node.ami_type) {
+            if given.now().is_none_or(|given| given.parse::<AmiType>().is_ok()) {
+                image.published(preflight, &paths, node, instances);
+            }
+            let custom = |given: &str| {
+                if given.eq_ignore_ascii_case(AmiType::CUSTOM) { AmiType::CUSTOM } else { given }.to_owned()
+            };
+            return given.map(move |given| {
+                Some(given.parse::<AmiType>().map_or_else(|_| custom(given), |ami| ami.as_str().to_owned()))
+            });
+        }
+        let (named, follows) = (node.operating_system.is_some(), preflight.has(Fix::AcceleratorImage));
+        // Left out, the type is EKS's default: x86_64 with no driver. It is sent only where that cannot do.
+        let needed = apply!(|types = instances.types, gpu = node.gpu| {
+            let driver = gpu.copied().unwrap_or_else(|| types.first().is_some_and(|first| first.accelerator().is_some()));
+            named || follows && driver || types.first().is_some_and(|first| first.architecture() == Architecture::Arm64)
+        });
+        if is_on(&node.gpu) {
+            check!(preflight, path = "gpu", |needed, has_image| match (needed, has_image) {
+                (_, Some(true)) => vec![
+                    rules::general::INPUT_WITHOUT_EFFECT.at(&path, "This has no effect. The template names the image.")
+                ],
+                (false, _) => vec![
+                    Fix::AcceleratorImage
+                        .missing(&path, "Without operatingSystem this has no effect: the image has no driver.")
+                ],
+                _ => Vec::new(),
+            });
+        }
+        match preflight.peek(has_image).await {
+            Some(Some(true)) => Output::default(),
+            Some(None) if !named => Output::default(),
+            None => needed.and_then(|needed| if *needed { Output::unknown() } else { Output::default() }),
+            _ => {
+                let ami = image.published(preflight, &paths, node, instances).map(|ami| Some(ami.as_str().to_owned()));
+                needed.and_then(|needed| if *needed { ami } else { Output::default() })
+            }
+        }
+    }
+
+    /// The user data and the image of a template that takes the bootstrap out of EKS's hands.
+    fn custom_boot(
+        &self,
+        preflight: &mut Preflight,
+        image: &Image,
+        instances: &Instances,
+        facts: &ClusterFacts,
+    ) -> (Bootstrap, Text) {
+        let (paths, node) = (Paths::default(), &self.node);
+        let bootstrap = match filled(&self.user_data) {
+            Some(text) => {
+                node.bootstrap_inputs().into_iter().for_each(|input| preflight.exclusive([input, ("userData", true)]));
+                Bootstrap::verbatim(preflight, "userData".to_owned(), text, &image.os)
+            }
+            None => Bootstrap::generated(preflight, &paths, node, (&self.plain_taints(), &None), &image.os, facts),
+        };
+        let release = filled(&node.release_version);
+        if release.is_some() && image.own.is_none() {
+            preflight.needs(
+                Fix::PinRelease,
+                "releaseVersion",
+                "With custom user data this is dropped, and the nodes follow the newest image.",
+            );
+        }
+        (bootstrap, image.id(preflight, &paths, node, instances, &release.filter(|_| preflight.has(Fix::PinRelease))))
+    }
+}
+
+impl Launch {
+    pub async fn plan(
+        preflight: &mut Preflight,
+        args: &ManagedNodeGroup,
+        instances: &Instances,
+        (subnet_ids, group_tags): (Ids, &Option<Tags>),
+        facts: &ClusterFacts,
+    ) -> Self {
+        let (scope, paths, node) = (preflight.scope.clone(), Paths::default(), &args.node);
+        let present = |input: &&str| scope.raw_inputs().get(*input).is_some_and(|value| *value != Value::Null);
+        let inherited = tags::everywhere(preflight.fixes(), group_tags);
+        let wanted = CUSTOM_INPUTS.iter().chain(&TEMPLATE_INPUTS).any(present)
+            || args.template_inputs().iter().any(|(_, set)| *set)
+            || preflight.has(Fix::Imdsv2)
+            || preflight.has(Fix::EncryptedVolumes)
+            || match &inherited {
+                Some(tags) => preflight.peek(tags).await.is_none_or(|tags| !tags.is_empty()),
+                None => false,
+            };
+        let generates = wanted && args.launch_template.is_none();
+        let verbatim = filled(&args.user_data).is_some();
+        let custom = generates && (CUSTOM_INPUTS.iter().any(present) || verbatim || filled(&node.ami_id).is_some());
+
+        let image = Image::plan(preflight, &paths, (Managed, custom && !verbatim), node, instances, facts);
+        let (efa_cards, subnet_ids) = match efa::plan(preflight, args, instances, &subnet_ids) {
+            Some((cards, in_zone)) => (Some(cards), in_zone),
+            None => (None, subnet_ids),
+        };
+        let mut group =
+            Launched { subnet_ids: subnet_ids.clone(), template: args.launch_template.clone(), ..Launched::default() };
+        let has_image = match &args.launch_template {
+            Some(given) => {
+                args.template_inputs()
+                    .into_iter()
+                    .for_each(|input| preflight.exclusive([input, ("launchTemplate", true)]));
+                own_template::check(preflight, args, given, facts)
+            }
+            None => Some(custom).into(),
+        };
+        if !custom {
+            group.ami_type = args.ami_type(preflight, &image, instances, &has_image).await;
+            group.version = version_text(&node.version)
+                .or_else(|| args.launch_template.is_none().then(|| facts.version.with(&facts.veil)));
+            group.release_version = node.release_version.clone();
+            if args.launch_template.is_none() {
+                preflight.check("amiType", &filled(&node.ami_type), |path, given| {
+                    launch_templates::check_ami_type(path, given, false)
+                });
+            }
+        }
+        if !generates {
+            let sources = field(&args.remote_access, |access| &access.source_security_group_ids);
+            if field(&args.remote_access, |access| &access.ec2_ssh_key).is_some() {
+                check!(preflight, path = "remoteAccess", |sources| rules::security_groups::check_ssh_sources(
+                    &path,
+                    sources.map_or(0, Vec::len)
+                ));
+            }
+            (group.disk_size, group.remote_access) = (args.disk_size.clone(), args.remote_access.clone());
+            if args.launch_template.is_none() {
+                Reservation::plan(preflight, &paths, &args.template, block_by_type(args));
+            }
+            return Self { image, subnet_ids, group, generated: None };
+        }
+
+        let (bootstrap, image_id) = custom.then(|| args.custom_boot(preflight, &image, instances, facts)).unzip();
+        let disk_size = args.disk_size.clone().filter(|size| size.now() != Some(&0));
+        preflight.exclusive([
+            ("diskSize", disk_size.is_some()),
+            ("nodeRootVolumeSize", node.node_root_volume_size.is_some()),
+        ]);
+        let sized = crate::node::args::NodeArgs {
+            node_root_volume_size: node.node_root_volume_size.clone().or(disk_size),
+            ..node.clone()
+        };
+        let volume_paths = Paths {
+            moved: args.disk_size.iter().map(|_| ("nodeRootVolumeSize", "diskSize")).collect(),
+            ..paths.clone()
+        };
+        let volumes = Volumes::plan(
+            preflight,
+            &volume_paths,
+            Managed,
+            &sized,
+            &args.template.node_root_volume_kms_key_id,
+            &image,
+        );
+        let reservation = Reservation::plan(preflight, &paths, &args.template, block_by_type(args));
+        let v2_only = args.enable_imds_v2.clone().or_else(|| preflight.has(Fix::Imdsv2).then(|| true.into()));
+        let extra_group_ids = nonempty(&node.extra_node_security_groups).map(|groups| ids(&scope, &groups));
+        preflight.check("extraNodeSecurityGroups", &extra_group_ids, |path, ids| {
+            rules::security_groups::check_node_count(path, ids.len() + 1)
+        });
+        let first = instances.first().map(|name| Some(name.clone()));
+        let template = LaunchTemplate {
+            image_id: image_id.map(|id| id.with(&facts.veil)),
+            instance_type: reservation.is_block.and_then(|is_block| if *is_block { first } else { Output::default() }),
+            key_name: filled(&field(&args.remote_access, |access| &access.ec2_ssh_key)),
+            block_device_mappings: volumes.is_wanted().then(|| volumes.for_template()),
+            instance_market_options: reservation.market(),
+            capacity_reservation_specification: reservation.specification,
+            metadata_options: metadata_options(preflight, &paths, node, v2_only),
+            tag_specifications: tag_specifications(tags::merge([&inherited, &args.template.instance_tags]), &None),
+            tags: inherited,
+            ..LaunchTemplate::default()
+        };
+        group.is_block = reservation.is_block;
+        let ssh_sources = nonempty(&field(&args.remote_access, |access| &access.source_security_group_ids));
+        let ssh_sources = match ssh_sources {
+            Some(sources) => preflight.decide("remoteAccess.sourceSecurityGroupIds", &sources).await.map(Output::known),
+            None => None,
+        };
+        let generated =
+            Generated { template, bootstrap, extra_group_ids, ssh_sources, efa_cards, group_tags: group_tags.clone() };
+        Self { image, subnet_ids, group, generated: Some(generated) }
+    }
+
+    /// Whether labels and taints go through kubelet's flags too.
+    pub fn writes_kubelet_flags(&self) -> bool {
+        matches!(self.generated, Some(Generated { bootstrap: Some(Bootstrap::Generated { .. }), .. }))
+    }
+
+    pub fn is_block(&self) -> Output<bool> {
+        self.group.is_block.clone()
+    }
+
+    pub fn register(self, scope: &Scope, fixes: Fixes, facts: &ClusterFacts) -> Launched {
+        let Self { mut group, generated: Some(generated), image, .. } = self else { return self.group };
+        let Generated { mut template, bootstrap, extra_group_ids, ssh_sources, efa_cards, group_tags } = generated;
+        template.user_data = bootstrap.map(|bootstrap| base64(&bootstrap.text(facts, &Launcher::Managed.into())));
+
+        // EKS leaves the primary group out as soon as a template names any.
+        let ssh_group = ssh_sources
+            .map(|sources| ssh_group(scope, &sources, &image.os, tags::everywhere(fixes, &group_tags), facts));
+        let names_groups = extra_group_ids.is_some() || ssh_group.is_some();
+        let primary = facts.primary_group_id.with(&facts.veil);
+        let others = extra_group_ids.unwrap_or_default().with(&primary.done());
+        let group_ids = others.map(move |others| {
+            let others = others.iter().filter(|id| id.now().is_none() || id.now() != primary.now()).cloned();
+            [primary.clone()].into_iter().chain(others).chain(ssh_group).collect::<Vec<_>>()
+        });
+        match efa_cards {
+            Some(cards) => {
+                let placement =
+                    scope.child(scope.name(), PlacementGroup { strategy: "cluster", tags: group_tags }).register();
+                group.placement_group_name = placement.text("name");
+                template.placement = Some(Placement { group_name: placement.text("name") });
+                template.network_interfaces = Some(efa::interfaces(&cards, group_ids).with(&facts.veil));
+            }
+            None => template.vpc_security_group_ids = names_groups.then_some(group_ids),
+        }
+        let template = scope.add("launchTemplate", template);
+        group.template =
+            Some(GroupTemplate { id: Some(template.id()), name: None, version: template.text("latestVersion") }.into());
+        group
+    }
+}
+
+fn block_by_type(args: &ManagedNodeGroup) -> Output<bool> {
+    apply!(|given = args.capacity_type| given.is_some_and(|given| given.0 == "CAPACITY_BLOCK"))
+}
+
+/// The group that EKS would make for `remoteAccess`, which it does not take beside a template.
+fn ssh_group(
+    scope: &Scope,
+    sources: &List<String>,
+    os: &Output<OperatingSystem>,
+    tags: Option<Tags>,
+    facts: &ClusterFacts,
+) -> Text {
+    let id = scope.add("remoteAccess", ec2::SecurityGroup::new(&facts.vpc_id, tags)).id();
+    let port = if os.now() == Some(&OperatingSystem::Windows) { 3389 } else { 22 };
+    for (index, source) in sources.now().into_iter().flatten().enumerate() {
+        let rule = SecurityGroupRule::ingress(&id, Traffic::Tcp(port, port), "Remote access").sent_by_group(source);
+        scope.add(&format!("remoteAccess-{index}"), rule);
+    }
+    id
+}

@@ -1,0 +1,15 @@
+//! The components, and the two custom resources that only exist in the state.
+
+pub mod addon;
+pub mod cluster;
+pub mod creation_role;
+pub mod fargate;
+pub mod karpenter;
+pub mod kubeconfig;
+pub mod managed;
+pub mod node_group;
+pub mod node_group_v2;
+pub mod node_security_group;
+pub mod state_resources;
+pub mod vpc_cni;
+pub mod workload_identity;

@@ -1,0 +1,46 @@
+//! `eks:index:NodeGroupV2`.
+
+use crate::{
+    aws::autoscaling,
+    facts::{ClusterFacts, ClusterInput},
+    inputs::named::Held,
+    node::{
+        Paths,
+        args::AutoScalingArgs,
+        auto_scaling::AutoScaling,
+        self_managed::{Owner, SecurityGroupOutputs},
+    },
+    preflight::Preflight,
+};
+use pulumi_component::{Component, Decode, Describe, Encode, Output, Result, Scope};
+
+/// Self-managed nodes: an Auto Scaling group with a launch template. A change rolls the nodes by an instance refresh.
+#[derive(Decode, Describe)]
+pub struct NodeGroupV2 {
+    /// The cluster: the component, its `core`, an `aws.eks.Cluster`, another stack's export of one, or a name or ARN.
+    cluster: Output<ClusterInput>,
+    #[pulumi(flatten)]
+    args: AutoScalingArgs,
+}
+
+#[derive(Encode, Describe)]
+pub struct Outputs {
+    /// The Auto Scaling group.
+    auto_scaling_group: Held<autoscaling::Group>,
+    #[pulumi(flatten)]
+    security_groups: SecurityGroupOutputs,
+}
+
+impl Component for NodeGroupV2 {
+    const TYPE: &str = "eks:index:NodeGroupV2";
+    type Outputs = Outputs;
+
+    async fn construct(self, scope: Scope) -> Result<Outputs> {
+        let mut preflight = Preflight::new(&scope);
+        let facts = ClusterFacts::resolve(&mut preflight, "cluster", &self.cluster);
+        facts.require_details(&mut preflight);
+        let plan = AutoScaling::plan(&mut preflight, &Paths::default(), Owner::Program, self.args, &facts).await;
+        let (group, security_groups) = plan.register(&scope, preflight.conclude().await?, &facts);
+        Ok(Outputs { auto_scaling_group: Held::of(&group), security_groups })
+    }
+}

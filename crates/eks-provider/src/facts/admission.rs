@@ -1,0 +1,65 @@
+//! Which roles a cluster's component lets join as nodes. Roles are compared by name, which a preview knows.
+
+use super::ClusterFacts;
+use crate::{
+    aws::iam,
+    inputs::{
+        List, Text,
+        named::{Named, Names},
+    },
+};
+use pulumi_component::{Output, Record, Scope, apply};
+
+/// An access entry that the cluster's component declares.
+#[derive(Clone)]
+pub struct DeclaredEntry {
+    /// The name of its principal, unless that is unknown.
+    pub name: Option<String>,
+    pub kind: Option<String>,
+}
+
+fn known(text: &Text) -> Output<Option<String>> {
+    text.map_unknown(|text| text.cloned())
+}
+
+impl ClusterFacts {
+    /// The names of the cluster's instance roles, each unless it is unknown.
+    pub fn instance_role_names(&self, scope: &Scope) -> Output<Vec<Option<String>>> {
+        let scope = scope.clone();
+        let roles: List<Named<iam::Role>> = self.core.find("instanceRoles").or(Output::default());
+        roles.and_then(move |roles| Output::all(roles.iter().map(|role| known(&role.id(&scope)))))
+    }
+
+    /// Whether `aws-auth` has a row for the role. It is unknown while that depends on an unknown name.
+    pub fn maps_role(&self, scope: &Scope, name: &Text) -> Output<bool> {
+        let rows = known(&self.core.text("eksNodeAccess.data.mapRoles"));
+        let verdict = apply!(|name = known(name), listed = self.instance_role_names(scope), rows| match name {
+            Some(name) if listed.iter().flatten().any(|listed| listed == name) => Some(true),
+            Some(name) if rows.as_ref().is_some_and(|rows| rows.contains(&format!("/{name}\n"))) => Some(true),
+            Some(_) if listed.iter().all(Option::is_some) => Some(false),
+            _ => listed.is_empty().then_some(false),
+        });
+        verdict.or(Output::unknown())
+    }
+
+    /// The declared access entries.
+    pub fn declared_entries(&self) -> Output<Vec<DeclaredEntry>> {
+        let entry = |entry: &Record| {
+            apply!(|arn = known(&entry.text("principalArn")), kind = known(&entry.text("type"))| DeclaredEntry {
+                name: arn.as_ref().and_then(|arn| arn.rsplit('/').next()).map(str::to_owned),
+                kind: kind.clone(),
+            })
+        };
+        self.core.at("accessEntries").items().and_then(move |entries| Output::all(entries.iter().map(entry)))
+    }
+
+    /// Orders a step after the role's access entry, if the cluster declares one.
+    pub fn entry_of(&self, name: &Text) -> Output<()> {
+        let resources = self.core.at("accessEntryResources").items();
+        let steps = apply!(|name = known(name), entries = self.declared_entries(), resources| {
+            let may_match = |entry: &DeclaredEntry| entry.name.is_none() || name.is_none() || entry.name == *name;
+            Output::all(entries.iter().zip(resources).filter(|(entry, _)| may_match(entry)).map(|(_, entry)| entry.done()))
+        });
+        steps.flatten().done()
+    }
+}

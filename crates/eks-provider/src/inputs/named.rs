@@ -1,0 +1,272 @@
+//! Inputs that name a resource, in any of the forms in which people hold one.
+
+use super::Text;
+use crate::{
+    aws::{ec2, iam, lookups},
+    preflight::{lookup_failed, refusal},
+};
+use eks_model::arn::Arn;
+use pulumi_component::{
+    Decode, Decoder, Describe, Encode, Encoder, Id, Marks, Output, Record, Reference, Resource, Scope, Value,
+    schema::{Json, Types, one_of},
+};
+use std::marker::PhantomData;
+
+/// A kind of resource that an input can name.
+pub trait Kind: Resource {
+    /// What to pass, for a message.
+    const FORMS: &str;
+    /// The service and the resource type in its ARN.
+    const ARN: (&str, &str);
+    /// The properties that name it in an object, the best first.
+    const KEYS: &[&str];
+
+    fn is_id(text: &str) -> bool;
+}
+
+fn has_prefix(text: &str, prefix: &str) -> bool {
+    text.strip_prefix(prefix).is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| c.is_ascii_alphanumeric()))
+}
+
+fn is_iam_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_+=,.@-".contains(c))
+}
+
+impl Kind for ec2::SecurityGroup {
+    const FORMS: &str = "a security group, its id (sg-...), its ARN or an object with its id";
+    const ARN: (&str, &str) = ("ec2", "security-group");
+    const KEYS: &[&str] = &["id", "arn"];
+
+    fn is_id(text: &str) -> bool {
+        has_prefix(text, "sg-")
+    }
+}
+
+impl Kind for ec2::SecurityGroupRule {
+    const FORMS: &str = "a security group rule, its id (sgr-...), its ARN or an object with its id";
+    const ARN: (&str, &str) = ("ec2", "security-group-rule");
+    const KEYS: &[&str] = &["id", "securityGroupRuleId", "arn"];
+
+    fn is_id(text: &str) -> bool {
+        has_prefix(text, "sgr-") || has_prefix(text, "sgrule-")
+    }
+}
+
+impl Kind for iam::Role {
+    const FORMS: &str = "an IAM role, its ARN, its name or an object with one of those";
+    const ARN: (&str, &str) = ("iam", "role");
+    const KEYS: &[&str] = &["arn", "name", "id"];
+
+    fn is_id(text: &str) -> bool {
+        is_iam_name(text)
+    }
+}
+
+impl Kind for iam::InstanceProfile {
+    const FORMS: &str = "an instance profile, its name, its ARN or an object with one of those";
+    const ARN: (&str, &str) = ("iam", "instance-profile");
+    const KEYS: &[&str] = &["name", "arn", "id"];
+
+    fn is_id(text: &str) -> bool {
+        is_iam_name(text)
+    }
+}
+
+#[derive(Clone)]
+enum Form {
+    Resource(Reference),
+    Arn(Arn),
+    Id(String),
+}
+
+/// A resource of kind `K`: the resource itself, its id or name, its ARN, or an object that holds one of those.
+pub struct Named<K> {
+    form: Form,
+    /// The input that named it.
+    path: String,
+    kind: PhantomData<K>,
+}
+
+impl<K> Clone for Named<K> {
+    fn clone(&self) -> Self {
+        Self { form: self.form.clone(), path: self.path.clone(), kind: PhantomData }
+    }
+}
+
+impl<K: Kind> Decode for Named<K> {
+    fn decode(value: &Value, decoder: &mut Decoder) -> Option<Self> {
+        let form = match value {
+            Value::Reference(reference) if reference.urn.type_token() == K::TYPE => Form::Resource(reference.clone()),
+            Value::String(text) if K::is_id(text.trim()) => Form::Id(text.trim().to_owned()),
+            Value::String(text) => match text.trim().parse::<Arn>() {
+                Ok(arn) if arn.is(K::ARN.0, K::ARN.1) => Form::Arn(arn),
+                _ => return decoder.expected(K::FORMS, value),
+            },
+            _ => {
+                let named = K::KEYS.iter().filter_map(|key| value.get(key)).find(|name| name.as_str() != Some(""));
+                return match named {
+                    Some(name) => Self::read(name, decoder),
+                    None => decoder.expected(K::FORMS, value),
+                };
+            }
+        };
+        Some(Self { form, path: decoder.path().to_owned(), kind: PhantomData })
+    }
+}
+
+impl<K: Kind> Encode for Named<K> {
+    fn encode(&self, _: &mut Encoder) -> Value {
+        match &self.form {
+            Form::Resource(reference) => Value::Reference(reference.clone()),
+            Form::Arn(arn) if K::ARN.0 == "iam" => Value::String(arn.to_string()),
+            Form::Arn(arn) => arn.name().into(),
+            Form::Id(id) => id.as_str().into(),
+        }
+    }
+}
+
+/// Anything that has a resource's id, such as the result of a lookup.
+#[derive(Describe)]
+#[expect(dead_code, reason = "`Named` reads it")]
+struct Identified {
+    /// The resource's id.
+    id: String,
+}
+
+impl<K: Kind> Describe for Named<K> {
+    fn describe(types: &mut Types) -> Json {
+        one_of([Held::<K>::describe(types), String::describe(types), Identified::describe(types)])
+    }
+}
+
+/// What an input that names a resource can tell.
+pub trait Names<K> {
+    /// The id, which for an IAM resource is its name.
+    fn id(&self, scope: &Scope) -> Text;
+    /// The resource, for reading its properties; only `id` if it is not one of this stack's.
+    fn record(&self, scope: &Scope) -> Record;
+}
+
+impl<K: Kind> Names<K> for Output<Named<K>> {
+    fn id(&self, scope: &Scope) -> Text {
+        let scope = scope.clone();
+        self.and_then(move |named| match &named.form {
+            Form::Resource(reference) => {
+                // An IAM resource's name is known in a preview, before its id is.
+                let key = if K::ARN.0 == "iam" && reference.id == Id::Unknown { "name" } else { "id" };
+                scope.record(&Value::Reference(reference.clone()).into()).text(key)
+            }
+            Form::Arn(arn) => arn.name().into(),
+            Form::Id(id) => id.as_str().into(),
+        })
+    }
+
+    fn record(&self, scope: &Scope) -> Record {
+        scope.record_of(self.clone())
+    }
+}
+
+impl<K: Kind> Named<K> {
+    /// A resource that a component has registered.
+    pub fn of(resource: &Record) -> Output<Self> {
+        resource.decode().or(Output::unknown())
+    }
+
+    /// The resource with this id, given at `path`.
+    pub fn with_id(id: &Text, path: &str) -> Output<Self> {
+        let path = path.to_owned();
+        id.map(|id| Self { form: id.parse().map_or_else(|_| Form::Id(id.clone()), Form::Arn), path, kind: PhantomData })
+    }
+}
+
+/// The ids of a list of resources.
+pub fn ids<K: Kind>(scope: &Scope, list: &super::List<Named<K>>) -> super::List<String> {
+    let scope = scope.clone();
+    list.map(move |items| items.iter().map(|item| item.id(&scope)).collect())
+}
+
+/// A role's ARN. One that is given by name is looked up, as its path is part of the ARN.
+pub fn role_arn(scope: &Scope, role: &Output<Named<iam::Role>>) -> Text {
+    let (scope, name) = (scope.clone(), role.id(scope));
+    role.and_then(move |role| match &role.form {
+        Form::Resource(reference) if scope.holds(&reference.urn) => {
+            scope.record(&Value::Reference(reference.clone()).into()).text("arn")
+        }
+        Form::Arn(arn) => arn.to_string().into(),
+        _ => {
+            let path = role.path.clone();
+            scope.attempt(lookups::GetRole { name }).and_then(move |role| match role {
+                Ok(role) => role.arn.clone().into(),
+                Err(reason) => refusal(&lookup_failed(&path, "the role", reason).remedy("Pass the role's ARN.")),
+            })
+        }
+    })
+}
+
+/// The name in a role's ARN. While the ARN is unknown, the name of the one role that it comes from.
+pub fn role_name(scope: &Scope, arn: &Text) -> Text {
+    let (scope, source) = (scope.clone(), arn.clone());
+    let name = arn.map_unknown(move |arn| {
+        match (arn, source.marks().map(|marks| Vec::from_iter(&marks.dependencies)).as_deref()) {
+            (Some(arn), _) => arn.rsplit('/').next().unwrap_or_default().into(),
+            (None, Some([urn])) if urn.type_token() == iam::Role::TYPE => {
+                scope.record(&Value::Reference(Reference { urn: (*urn).clone(), id: Id::Unknown }).into()).text("name")
+            }
+            _ => Output::unknown(),
+        }
+    });
+    name.flatten()
+}
+
+/// An output that is a resource of type `R`, or its id where the program gave no more than that.
+pub struct Held<R>(Output<Value>, PhantomData<R>);
+
+impl<R> Clone for Held<R> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<R> Held<R> {
+    pub fn of(resource: &Record) -> Self {
+        Self(resource.value().clone(), PhantomData)
+    }
+}
+
+impl<K: Kind> Held<K> {
+    pub fn named(named: &Output<Named<K>>) -> Self {
+        Self(named.map(|named| named.encode(&mut Encoder::default())), PhantomData)
+    }
+
+    pub fn list(list: &super::List<Named<K>>) -> Output<Vec<Self>> {
+        list.map(|items| items.iter().map(Self::named).collect())
+    }
+}
+
+impl<R: Send + Sync + 'static> Encode for Held<R> {
+    fn encode(&self, encoder: &mut Encoder) -> Value {
+        self.0.encode(encoder)
+    }
+}
+
+impl<R: Resource> Describe for Held<R> {
+    fn describe(types: &mut Types) -> Json {
+        let package = R::TYPE.strip_prefix("pulumi:providers:");
+        let place =
+            package.map_or_else(|| format!("resources/{}", R::TYPE.replace('/', "%2F")), |_| "provider".to_owned());
+        let package = package.or(R::TYPE.split(':').next()).unwrap_or_default();
+        types.external(format!("/{package}/v{}/schema.json#/{place}", R::VERSION))
+    }
+}
+
+/// An input that must be the resource itself.
+impl<R: Resource> Decode for Held<R> {
+    fn decode(value: &Value, decoder: &mut Decoder) -> Option<Self> {
+        match value {
+            Value::Reference(reference) if reference.urn.type_token() == R::TYPE => {
+                Some(Self(Output::new(Some(value.clone()), Marks::default()), PhantomData))
+            }
+            _ => decoder.expected(&format!("a resource of type {}", R::TYPE), value),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Merging maps of tags.
+
+use super::{Tags, Text};
+use crate::preflight::{Preflight, check};
+use eks_model::{
+    edition::{Fix, Fixes},
+    rules,
+};
+use pulumi_component::{
+    Decode, Decoder, Describe, Map, Output, Value, apply,
+    schema::{Json, Types, one_of},
+};
+
+/// One tag.
+pub fn tag(key: impl Into<String>, value: impl Into<Text>) -> Option<Tags> {
+    Some(Output::known([(key.into(), value.into())].into()))
+}
+
+/// The tag by which Kubernetes knows a cluster's resources.
+pub fn owned_by(cluster: &Text) -> Option<Tags> {
+    Some(cluster.map(|name| [(format!("kubernetes.io/cluster/{name}"), "owned".into())].into()))
+}
+
+/// All the maps that are given; a later one wins. None if none is given.
+pub fn merge<const N: usize>(maps: [&Option<Tags>; N]) -> Option<Tags> {
+    let both = |earlier: Tags, later: Tags| {
+        apply!(|earlier, later| earlier.clone().into_iter().chain(later.clone()).collect())
+    };
+    maps.into_iter().flatten().cloned().reduce(both)
+}
+
+/// The tags of a resource that has built-in ones and a map of its own.
+pub fn layered(fixes: Fixes, built_in: &Option<Tags>, specific: &Option<Tags>, general: &Option<Tags>) -> Option<Tags> {
+    if fixes.has(Fix::TagsEverywhere) {
+        merge([built_in, general, specific])
+    } else {
+        merge([built_in, specific, general])
+    }
+}
+
+/// The general tags, for a resource that gets them only with the fix.
+pub fn everywhere(fixes: Fixes, general: &Option<Tags>) -> Option<Tags> {
+    general.clone().filter(|_| fixes.has(Fix::TagsEverywhere))
+}
+
+/// Checks one input map, and how many tags it makes with the `general` ones and `built_in` more.
+pub fn check(
+    preflight: &mut Preflight,
+    path: &str,
+    tags: &Option<Tags>,
+    general: &Option<Tags>,
+    built_in: &[&'static str],
+) {
+    preflight.check_pairs(path, tags, rules::tags::check);
+    let (Some(merged), true) = (merge([general, tags]), tags.is_some()) else { return };
+    let built_in = built_in.to_vec();
+    preflight.check(path, &merged, move |path, merged| {
+        rules::tags::check_count(path, merged.len() + built_in.iter().filter(|key| !merged.contains_key(**key)).count())
+    });
+}
+
+/// Warns where a general tag overrides one of the specific map at `path`.
+pub fn check_precedence(preflight: &mut Preflight, path: &str, specific: &Option<Tags>, general: &Option<Tags>) {
+    let (Some(specific), Some(general), false) = (specific, general, preflight.has(Fix::TagsEverywhere)) else {
+        return;
+    };
+    check!(preflight, path = path, |specific, general| {
+        let differs = |key: &&String| general.get(*key).is_some_and(|value| value.now() != specific[*key].now());
+        let problem = |key| Fix::TagsEverywhere.missing(&path, format!("`tags` has the key {key:?} too, and wins."));
+        specific.keys().find(differs).map(problem).into_iter().collect()
+    });
+}
+
+/// Tags as a map, or as a list of maps, which is what the published SDKs declare for add-ons.
+#[derive(Clone)]
+pub struct AddonTags(Map<Text>);
+
+impl AddonTags {
+    pub fn tags(input: &Option<Output<Self>>) -> Option<Tags> {
+        input.as_ref().map(|input| input.map(|tags| tags.0.clone()))
+    }
+}
+
+impl Decode for AddonTags {
+    fn decode(value: &Value, decoder: &mut Decoder) -> Option<Self> {
+        match value {
+            Value::List(_) => Some(Self(Vec::<Map<Text>>::decode(value, decoder)?.into_iter().flatten().collect())),
+            _ => Map::decode(value, decoder).map(Self),
+        }
+    }
+}
+
+impl Describe for AddonTags {
+    fn describe(types: &mut Types) -> Json {
+        one_of([Map::<String>::describe(types), Vec::<Map<String>>::describe(types)])
+    }
+}
+
+/// Checks a component's `tags`, which reach IAM, and gives them over those of its cluster.
+pub async fn with_cluster(
+    preflight: &mut Preflight,
+    own: &Option<Tags>,
+    facts: &crate::facts::ClusterFacts,
+) -> Option<Tags> {
+    let inherited = facts.tags(preflight, "tags").await;
+    check(preflight, "tags", own, &inherited, &[]);
+    preflight.check_pairs("tags", own, rules::tags::check_iam);
+    merge([&inherited, own])
+}

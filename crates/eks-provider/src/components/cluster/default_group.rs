@@ -8,7 +8,7 @@ use crate::{
     preflight::Preflight,
 };
 use eks_model::edition::Fix;
-use pulumi_component::{Output, Value};
+use pulumi_component::Value;
 
 const OPTIONS: &str = "nodeGroupOptions";
 
@@ -16,8 +16,6 @@ pub struct DefaultGroup {
     /// The inputs as the program gave them.
     pub given: AutoScalingArgs,
     pub paths: Paths,
-    /// Whether the group is registered as if it had no inputs and no instance profile.
-    unread: bool,
     keeps_own_security_group: bool,
 }
 
@@ -29,20 +27,11 @@ pub struct Provided {
     pub api_rule: Maybe<Named<ec2::SecurityGroupRule>>,
 }
 
-/// Whether pulumi-eks passes over all of `nodeGroupOptions`. It does when they arrive as one output, which they also do
-/// from an older SDK if they hold a resource. Groups that are named by id are attached all the same.
-fn is_unread(preflight: &Preflight) -> bool {
-    let groups = preflight.scope.raw_inputs().get(OPTIONS).and_then(|options| options.get("extraNodeSecurityGroups"));
-    let by_id = groups.is_some_and(|groups| groups.any(|value| matches!(value, Value::String(_))));
-    preflight.arrived_as_output(OPTIONS) && !by_id && !preflight.has(Fix::NodeGroupOptions)
-}
-
 struct Shortcuts<'a> {
     preflight: &'a mut Preflight,
     shape: &'a Shape,
     beside_options: bool,
     moved: Vec<(&'static str, &'static str)>,
-    merged: bool,
 }
 
 impl Shortcuts<'_> {
@@ -75,15 +64,13 @@ impl Shortcuts<'_> {
             return;
         }
         self.preflight.exclusive([(input, true), (&format!("{OPTIONS}.{name}"), option.is_some())]);
-        (*option, self.merged) = (given.clone(), true);
+        *option = given.clone();
     }
 }
 
 impl DefaultGroup {
     pub async fn plan(preflight: &mut Preflight, args: &Cluster, shape: &Shape) -> Self {
-        let unread = is_unread(preflight);
         let mut given = match &args.node_group_options {
-            Some(options) if unread => options.now().cloned(),
             Some(options) => preflight.decide(OPTIONS, options).await,
             None => None,
         }
@@ -98,7 +85,7 @@ impl DefaultGroup {
         }
 
         let beside_options = args.node_group_options.is_some();
-        let mut shortcuts = Shortcuts { preflight, shape, beside_options, moved: Vec::new(), merged: false };
+        let mut shortcuts = Shortcuts { preflight, shape, beside_options, moved: Vec::new() };
         let (group, same) = (&mut given.group, |name| (name, name));
         shortcuts.take(same("instanceType"), &args.instance_type, &mut group.instance_type);
         shortcuts.take(same("minSize"), &args.min_size, &mut group.min_size);
@@ -120,19 +107,15 @@ impl DefaultGroup {
             &mut group.node.node_root_volume_encrypted,
         );
         shortcuts.take(same("nodeUserData"), &args.node_user_data, &mut group.node_user_data);
-        let Shortcuts { mut moved, merged, .. } = shortcuts;
+        let Shortcuts { mut moved, .. } = shortcuts;
         if !beside_options {
             group.node.version = args.version.clone();
             moved.push(("version", "version"));
         }
 
-        let unread = unread && !merged;
         let by_id = group.node_security_group_id.is_some() || group.cluster_ingress_rule_id.is_some();
         let keeps_own_security_group = by_id || !shape.default_security_groups || preflight.has(Fix::NodeGroupOptions);
-        if unread && shape.default_group {
-            let problem = "The options arrive as one output, so all of them are dropped and the nodes get no instance profile: they cannot join.";
-            preflight.needs(Fix::NodeGroupOptions, OPTIONS, problem);
-        } else if !keeps_own_security_group && shape.default_group {
+        if !keeps_own_security_group && shape.default_group {
             let replaced = [
                 ("nodeSecurityGroup", group.node_security_group.is_some()),
                 ("clusterIngressRule", group.cluster_ingress_rule.is_some()),
@@ -145,16 +128,12 @@ impl DefaultGroup {
                 );
             }
         }
-        Self { given, paths: Paths { prefix: "nodeGroupOptions.", moved }, unread, keeps_own_security_group }
+        Self { given, paths: Paths { prefix: "nodeGroupOptions.", moved }, keeps_own_security_group }
     }
 
-    /// The inputs that have an effect.
-    pub fn read(&self) -> AutoScalingArgs {
-        if self.unread { AutoScalingArgs::default() } else { self.given.clone() }
-    }
-
-    /// `args`, with what the cluster provides where the program's own does not stand.
-    pub fn completed(&self, mut args: AutoScalingArgs, provided: &Provided) -> AutoScalingArgs {
+    /// The inputs, with what the cluster provides where the program's own does not stand.
+    pub fn completed(&self, provided: &Provided) -> AutoScalingArgs {
+        let mut args = self.given.clone();
         let group = &mut args.group;
         if provided.profile.is_some() {
             (group.instance_profile, group.instance_profile_name) = (provided.profile.clone(), None);
@@ -165,15 +144,6 @@ impl DefaultGroup {
             if group.cluster_ingress_rule_id.is_none() {
                 group.cluster_ingress_rule = provided.api_rule.clone();
             }
-        }
-        args
-    }
-
-    /// The inputs with which the group is registered.
-    pub fn effective(&self, provided: &Provided) -> AutoScalingArgs {
-        let mut args = self.completed(self.read(), provided);
-        if self.unread {
-            args.group.instance_profile = Some(Named::with_id(&Output::default(), OPTIONS));
         }
         args
     }

@@ -148,7 +148,7 @@ impl Component for Cluster {
             security_group: node_security_group.as_ref().map(|made| Named::of(&made.group)),
             api_rule: node_security_group.as_ref().map(|made| Named::of(&made.api_rule).with(&made.rules)),
         };
-        let node_group_options = default_group.completed(default_group.given.clone(), &provided);
+        let node_group_options = default_group.completed(&provided);
         let mut default_node_group = None;
         if shape.default_group {
             let admitted = entries.iter().filter(|made| made.entry.r#type.is_some()).map(|made| &made.granted);
@@ -160,7 +160,7 @@ impl Component for Cluster {
                 &mut preflight,
                 &default_group.paths,
                 Owner::Cluster,
-                default_group.effective(&provided),
+                default_group.completed(&provided),
                 &facts,
             )
             .await;

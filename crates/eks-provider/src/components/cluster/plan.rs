@@ -96,7 +96,7 @@ impl Plan {
         roles.for_each(|role| preflight.need(&role_arn(&scope, role)));
 
         let default_group = DefaultGroup::plan(preflight, args, &shape).await;
-        let group = default_group.read();
+        let group = &default_group.given;
         let node_roles = NodeRoles::plan(preflight, args, &shape, &group.group);
         let os = apply!(|os = group.group.node.operating_system, ami = group.group.node.ami_type| {
             let by_type = ami.and_then(|ami| ami.parse().ok()).map(AmiType::os);
@@ -112,7 +112,7 @@ impl Plan {
                 preflight,
                 &default_group.paths,
                 Owner::Cluster,
-                default_group.effective(&pending),
+                default_group.completed(&pending),
                 &facts,
             )
             .await;

@@ -82,7 +82,7 @@ resources:
       metadataOptions: { httpTokens: required, httpPutResponseHopLimit: 2 }
       capacityReservationSpecification: { capacityReservationPreference: open }
       blockDeviceMappings:
-        - { deviceName: /dev/xvda, ebs: { encrypted: "true", kmsKeyId: "${key.arn}", volumeType: gp3, volumeSize: 40 } }
+        - { deviceName: /dev/xvda, ebs: { encrypted: "true", kmsKeyId: "${key.arn}", volumeType: gp3 } }
       tagSpecifications:
         - { resourceType: instance, tags: { team: "${team}" } }
         - { resourceType: volume, tags: { team: "${team}" } }

@@ -5,6 +5,7 @@ from typing import Any
 
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.core.responses import ActionResult
+from moto.ec2.models.instances import Instance
 from moto.ec2.responses import EC2Response
 from moto.moto_api._internal import mock_random
 
@@ -27,17 +28,9 @@ def _keeping_settings(original: Callable[[Any], ActionResult]) -> Callable[[Any]
     return answer
 
 
-def _with_sizes(original: Callable[[Any], ActionResult]) -> Callable[[Any], ActionResult]:
+def _with_size(original: Callable[..., None]) -> Callable[..., None]:
     """A volume without a size has the image's, where moto would refuse to launch."""
-
-    def answer(call: Any) -> ActionResult:
-        result = original(call)
-        made = call.autoscaling_backend.launch_configurations[call._get_param("LaunchConfigurationName")]
-        for mapping in made.block_device_mapping_dict or []:
-            mapping.setdefault("Ebs", {}).setdefault("VolumeSize", 20)
-        return result
-
-    return answer
+    return lambda instance, size, *others, **named: original(instance, size or 20, *others, **named)
 
 
 def _refreshes(call: Any) -> list[dict[str, Any]]:
@@ -87,4 +80,5 @@ def fill() -> None:
     responses.update_auto_scaling_group = _keeping_settings(responses.update_auto_scaling_group)
     responses.start_instance_refresh = _start_instance_refresh
     responses.describe_instance_refreshes = lambda call: ActionResult({"InstanceRefreshes": _refreshes(call)})
-    responses.create_launch_configuration = _with_sizes(responses.create_launch_configuration)
+    instances: Any = Instance
+    instances.add_block_device = _with_size(instances.add_block_device)

@@ -39,7 +39,7 @@ pub struct Provider {
 
 impl Provider {
     /// The provider, with the switches that its SDK takes from the environment.
-    pub fn new(kubeconfig: Text, config_map_mutable: &Maybe<bool>) -> Self {
+    pub fn new(kubeconfig: Text, config_map_mutable: &Maybe<bool>, environment: &Map<String>) -> Self {
         let variables = [
             ("deleteUnreachable", "PULUMI_K8S_DELETE_UNREACHABLE"),
             ("enableConfigMapMutable", "PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE"),
@@ -50,7 +50,7 @@ impl Provider {
             ("suppressHelmHookWarnings", "PULUMI_K8S_SUPPRESS_HELM_HOOK_WARNINGS"),
         ];
         let ambient = variables.into_iter().filter_map(|(name, variable)| {
-            let value = match std::env::var(variable).ok()?.as_str() {
+            let value = match environment.get(variable)?.as_str() {
                 "1" | "t" | "T" | "true" | "TRUE" | "True" => "true",
                 "0" | "f" | "F" | "false" | "FALSE" | "False" => "false",
                 _ => return None,

@@ -5,6 +5,7 @@ mod components;
 mod facts;
 mod inputs;
 mod kubernetes;
+mod naming;
 mod node;
 mod preflight;
 mod role;

@@ -3,14 +3,14 @@
 use crate::{
     aws::{iam, lookups},
     inputs::{Maybe, Tags, Text, named::Named},
+    naming::short_hash,
 };
 use eks_model::{
     arn::{Arn, ec2_principals},
     edition::{Fix, Fixes},
     iam::{self as policies, trust},
 };
-use pulumi_component::{Output, Record, Scope, Value};
-use std::collections::HashSet;
+use pulumi_component::{Output, Record, Scope};
 
 /// The policies that every EC2 node needs, beside one for pulling images.
 const NODE_POLICIES: [&str; 2] = ["AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy"];
@@ -41,28 +41,6 @@ pub struct RoleSpec {
 /// The partition that the stack deploys to.
 pub fn partition(scope: &Scope) -> Text {
     scope.lookup(lookups::GetPartition {}).map(|found| found.partition.clone())
-}
-
-/// Eight hex digits that stand for `text` in a resource's name.
-pub fn short_hash(text: &str) -> String {
-    sha1_smol::Sha1::from(text).digest().to_string().chars().take(8).collect()
-}
-
-/// A name for each item of an input list that is the same in a preview and, where it can be, survives reordering:
-/// from a literal's text, from the one resource that an output comes from, or else from the item's place.
-pub fn stable_names(scope: &Scope, input: &str, count: usize) -> Vec<String> {
-    let list = scope.raw_inputs().get(input);
-    let mut taken = HashSet::new();
-    let name = |index: usize| {
-        let item = if let Some(Value::List(items)) = list { items.get(index) } else { None };
-        let name = item.and_then(|item| match (item, Vec::from_iter(item.all_marks().dependencies).as_slice()) {
-            (Value::String(text), _) => Some(format!("{}-{}", text.rsplit('/').next()?, short_hash(text))),
-            (_, [source]) => Some(source.name().to_owned()),
-            _ => None,
-        });
-        name.filter(|name| taken.insert(name.clone())).unwrap_or_else(|| index.to_string())
-    };
-    (0..count).map(name).collect()
 }
 
 impl RoleSpec {

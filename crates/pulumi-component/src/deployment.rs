@@ -31,6 +31,8 @@ pub struct Stack {
     pub config: Map<String>,
     /// The keys of `config` whose values are secret.
     pub secret_keys: Vec<String>,
+    /// The environment that the engine gave the plugin, without its empty variables.
+    pub environment: Map<String>,
 }
 
 pub(crate) struct Deployment {

@@ -184,6 +184,14 @@ impl<T: Data> Output<T> {
             )
         }))
     }
+
+    /// The value without its dependencies, for one that stems from a resource which this run has not registered.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        Self::of(self.cell.clone().edited(|settled| {
+            Cell::ready(settled.value.clone(), Marks { secret: settled.marks.secret, ..Marks::default() })
+        }))
+    }
 }
 
 impl<T: Data + Clone> Output<T> {

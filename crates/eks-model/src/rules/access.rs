@@ -67,28 +67,26 @@ pub fn check_mapped_role(path: &str, role: &Arn) -> Vec<Finding> {
     })
 }
 
-fn among(role: &Arn, roles: &[Arn]) -> bool {
-    roles.iter().any(|other| other.without_path() == role.without_path())
-}
-
-/// Checks the `role` of a managed group against the `instance_roles` of a cluster in `CONFIG_MAP` mode.
-pub fn check_managed_role(path: &str, role: &Arn, instance_roles: &[Arn]) -> Vec<Finding> {
-    when(!among(role, instance_roles), || {
+/// Checks a managed group whose `role` the cluster does not list.
+pub fn check_unlisted_managed_role(path: &str, role: &str, mode: AuthenticationMode) -> Vec<Finding> {
+    when(!mode.has_entries(), || {
         let problem = format!(
-            "The cluster is in CONFIG_MAP mode and does not list {role}. \
-             The next write of aws-auth locks these nodes out."
+            "The cluster is in CONFIG_MAP mode and does not list {role}, so its next write of aws-auth locks these nodes out."
         );
         MANAGED_ROLE_NOT_LISTED.at(path, problem)
     })
 }
 
-/// Checks the `role` of self-managed nodes against those that the cluster admits, by entry or in `aws-auth`.
-pub fn check_self_managed_role(path: &str, role: &Arn, admitted: &[Arn]) -> Vec<Finding> {
-    when(!among(role, admitted), || {
-        let problem =
-            format!("The cluster declares no access for {role}. Unless it is granted elsewhere, the nodes never join.");
-        NODE_ROLE_NOT_ADMITTED.at(path, problem)
-    })
+/// The finding about self-managed nodes whose `role` a cluster in `CONFIG_MAP` mode does not list.
+pub fn unlisted_role(path: &str, role: &str) -> Finding {
+    let problem = format!("The cluster does not list the role {role}, so these nodes cannot join.");
+    NODE_ROLE_NOT_ADMITTED.at(path, problem).remedy("Add it to the cluster's instanceRoles.")
+}
+
+/// The finding about a role that the group `other` has too, where only one of the two groups runs Windows.
+pub fn shared_with_windows(path: &str, other: &str) -> Finding {
+    let problem = format!("The group {other} has the same role. One role cannot admit both Linux and Windows nodes.");
+    ROLE_SHARED_WITH_WINDOWS.at(path, problem)
 }
 
 /// Compares the type of the entry `declared` for a node or Fargate role with the one that is `needed`.
@@ -97,11 +95,6 @@ pub fn check_node_entry_type(path: &str, declared: EntryType, needed: EntryType)
         let problem = format!("The access entry of this role has type {declared}, so the nodes may not join.");
         NODE_ENTRY_TYPE.at(path, problem).remedy(format!("Give the entry the type {needed}."))
     })
-}
-
-/// Checks the `role` of Windows nodes against the roles of the cluster's Linux nodes.
-pub fn check_windows_role(path: &str, role: &Arn, linux_roles: &[Arn]) -> Vec<Finding> {
-    plainly(among(role, linux_roles), &ROLE_SHARED_WITH_WINDOWS, path)
 }
 
 /// Reports what the cluster of a Windows group is known to be `missing`.
@@ -129,27 +122,24 @@ pub fn check_windows_prerequisites(path: &str, missing: &[WindowsPrerequisite]) 
 fn cases() {
     use super::tests::{check, the};
     use AuthenticationMode::*;
-    let (role, nested): (Arn, [Arn; 1]) = (the("arn:aws:iam::1:role/nodes"), [the("arn:aws:iam::1:role/a/nodes")]);
     check(
         RULES,
         &[
+            (check_unlisted_managed_role("p", "nodes", the("API")), ""),
+            (
+                check_unlisted_managed_role("p", "nodes", the("CONFIG_MAP")),
+                "managed-role-not-listed p | nodes | instanceRoles | authenticationMode",
+            ),
+            (vec![unlisted_role("p", "nodes")], "node-role-not-admitted p | nodes"),
+            (vec![shared_with_windows("p", "linux")], "role-shared-with-windows p | linux"),
             (check_entries_mode("p", ApiAndConfigMap), ""),
             (check_entries_mode("p", ConfigMap), "entries-need-api-mode p | authenticationMode"),
             (check_mappings_mode("p", ApiAndConfigMap), ""),
             (check_mappings_mode("p", Api), "mappings-need-config-map p"),
             (check_mapped_role("p", &role), ""),
             (check_mapped_role("p", &nested[0]), "mapped-role-has-path p | Write arn:aws:iam::1:role/nodes."),
-            (check_managed_role("p", &role, &nested), ""),
-            (
-                check_managed_role("p", &role, &[]),
-                "managed-role-not-listed p | role/nodes | instanceRoles | authenticationMode",
-            ),
-            (check_self_managed_role("p", &role, &nested), ""),
-            (check_self_managed_role("p", &role, &[]), "node-role-not-admitted p"),
             (check_node_entry_type("p", EntryType::Ec2Linux, EntryType::Ec2Linux), ""),
             (check_node_entry_type("p", EntryType::Standard, EntryType::Ec2Linux), "node-entry-type p | EC2_LINUX"),
-            (check_windows_role("p", &role, &[]), ""),
-            (check_windows_role("p", &role, &nested), "role-shared-with-windows p"),
             (
                 check_windows_prerequisites("p", &[WindowsPrerequisite::AddressManagement]),
                 "windows-prerequisite p | ipam",

@@ -1,7 +1,7 @@
 //! What EKS Auto Mode needs. Callers use these functions only when it is on.
 
 use super::general::check_choice;
-use super::{plainly, when};
+use super::plainly;
 use crate::authentication::AuthenticationMode;
 use crate::finding::Finding;
 use crate::version::KubernetesVersion;
@@ -13,15 +13,9 @@ rules! {
     AUTO_MODE_VERSION: Error, "auto-mode-version",
         "EKS refuses Auto Mode on Kubernetes versions before 1.29.",
         "Upgrade the cluster first.";
-    AUTO_MODE_PARTLY_ON: Error, "auto-mode-partly-on",
-        "Only some of Auto Mode's compute, block storage and load balancing are on. EKS refuses that.",
-        "Turn all three on, or all three off.";
     AUTO_MODE_BOOTSTRAPS_ADDONS: Warning, "auto-mode-bootstraps-addons",
         "EKS refuses to create an Auto Mode cluster that bootstraps self-managed add-ons.",
         "On a new cluster, set bootstrapSelfManagedAddons to false or leave it out.";
-    AUTO_MODE_POOLS_AND_ROLE: Error, "auto-mode-pools-and-role",
-        "Auto Mode has built-in node pools without a node role, or a node role without pools. EKS refuses that.",
-        "Give both or neither.";
 }
 
 /// The node pools that Auto Mode has built in.
@@ -37,11 +31,6 @@ pub fn check_version(path: &str, version: KubernetesVersion) -> Vec<Finding> {
     plainly(version.minor() < 29, &AUTO_MODE_VERSION, path)
 }
 
-/// Checks that the three parts of Auto Mode switch together.
-pub fn check_switches(path: &str, compute: bool, block_storage: bool, load_balancing: bool) -> Vec<Finding> {
-    plainly(compute != block_storage || compute != load_balancing, &AUTO_MODE_PARTLY_ON, path)
-}
-
 /// Checks the flag that bootstraps self-managed add-ons. It counts only when a cluster is created.
 pub fn check_addon_bootstrap(path: &str, bootstrap: bool) -> Vec<Finding> {
     plainly(bootstrap, &AUTO_MODE_BOOTSTRAPS_ADDONS, path)
@@ -50,18 +39,6 @@ pub fn check_addon_bootstrap(path: &str, bootstrap: bool) -> Vec<Finding> {
 /// Checks the name of one built-in node pool.
 pub fn check_pool(path: &str, pool: &str) -> Vec<Finding> {
     check_choice(path, pool, &NODE_POOLS)
-}
-
-/// Checks that EKS gets built-in pools and a node role together.
-pub fn check_pools_and_role(pools_path: &str, has_pools: bool, role_path: &str, has_role: bool) -> Vec<Finding> {
-    when(has_pools != has_role, || {
-        let (problem, remedy) = if has_pools {
-            ("built-in node pools without a node role", format!("Set {role_path}, or make {pools_path} empty."))
-        } else {
-            ("a node role without built-in node pools", format!("Remove {role_path}, or name a pool in {pools_path}."))
-        };
-        AUTO_MODE_POOLS_AND_ROLE.at(role_path, format!("EKS refuses {problem}.")).remedy(remedy)
-    })
 }
 
 #[test]
@@ -74,14 +51,9 @@ fn cases() {
             (check_authentication("p", the("CONFIG_MAP")), "auto-mode-needs-entries p | authenticationMode"),
             (check_version("p", the("1.29")), ""),
             (check_version("p", the("1.28")), "auto-mode-version p"),
-            (check_switches("p", true, true, true), ""),
-            (check_switches("p", true, true, false), "auto-mode-partly-on p"),
             (check_addon_bootstrap("p", false), ""),
             (check_addon_bootstrap("p", true), "auto-mode-bootstraps-addons p"),
             (check_pool("p", "general_purpose"), "invalid-input p | mean general-purpose?"),
-            (check_pools_and_role("pools", false, "role", false), ""),
-            (check_pools_and_role("pools", true, "role", false), "auto-mode-pools-and-role role | Set role"),
-            (check_pools_and_role("pools", false, "role", true), "auto-mode-pools-and-role role | Remove role"),
         ],
     );
 }

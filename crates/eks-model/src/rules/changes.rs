@@ -34,6 +34,10 @@ rules! {
         "An image id is added to or removed from the launch template of an existing managed group. \
          EKS refuses the update.",
         "Make a new group under another name, and then remove this one.";
+    TEMPLATE_IMAGE_MAY_TOGGLE: Warning, "template-image-may-toggle",
+        "The launch template of this running group gains or loses its own image, which comes with custom user data. \
+         EKS refuses that, unless another change replaces the group.",
+        "Make a new group under another name, and then remove this one.";
 }
 
 /// Compares the version that a cluster runs with the one `wanted`.
@@ -85,6 +89,11 @@ pub fn check_template_image(path: &str, had_image: bool, has_image: bool) -> Vec
     plainly(had_image != has_image, &TEMPLATE_IMAGE_TOGGLED, path)
 }
 
+/// The same comparison where it is not known yet whether the group is updated or replaced.
+pub fn check_template_image_ahead(path: &str, had_image: bool, has_image: bool) -> Vec<Finding> {
+    plainly(had_image != has_image, &TEMPLATE_IMAGE_MAY_TOGGLE, path)
+}
+
 #[test]
 fn cases() {
     use super::tests::{check, subnet};
@@ -94,6 +103,8 @@ fn cases() {
     check(
         RULES,
         &[
+            (check_template_image_ahead("p", true, true), ""),
+            (check_template_image_ahead("p", false, true), "template-image-may-toggle p"),
             (check_version("p", v(34), v(35)), ""),
             (check_version("p", v(34), v(36)), "upgrade-skips-version p | Deploy 1.35"),
             (check_version("p", v(34), v(32)), "version-downgrade p"),

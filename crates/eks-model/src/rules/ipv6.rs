@@ -19,9 +19,6 @@ rules! {
     IPV6_IN_CHINA: Warning, "ipv6-in-china",
         "EKS may refuse IPv6 clusters in the China regions.",
         "Check that the region offers them, or use IPv4.";
-    IPV4_CNI_POLICY: Warning, "ipv4-cni-policy",
-        "The nodes of an IPv6 cluster have only AmazonEKS_CNI_Policy, which is for IPv4. Pods get no address.",
-        "Give the node role, or the role of the VPC CNI, a policy that allows ec2:AssignIpv6Addresses.";
 }
 
 /// Checks the operating system of a node group.
@@ -50,11 +47,6 @@ pub fn check_partition(path: &str, partition: &str) -> Vec<Finding> {
     plainly(partition == "aws-cn", &IPV6_IN_CHINA, path)
 }
 
-/// Checks that the VPC CNI may assign IPv6 addresses.
-pub fn check_cni_policy(path: &str, has_ipv6_policy: bool) -> Vec<Finding> {
-    plainly(!has_ipv6_policy, &IPV4_CNI_POLICY, path)
-}
-
 #[test]
 fn cases() {
     use super::tests::{check, subnet, the};
@@ -69,8 +61,6 @@ fn cases() {
             (check_subnets("p", &[Subnet { has_ipv6: false, ..subnet('b') }]), "subnet-without-ipv6 p | subnet-b"),
             (check_partition("p", "aws"), ""),
             (check_partition("p", "aws-cn"), "ipv6-in-china p"),
-            (check_cni_policy("p", true), ""),
-            (check_cni_policy("p", false), "ipv4-cni-policy p"),
         ],
     );
 }

@@ -35,9 +35,6 @@ rules! {
     NO_SUBNET_IN_PLACEMENT_ZONE: Error, "no-subnet-in-placement-zone",
         "No subnet of the group is in the zone of its placement group, so no node can launch.",
         "Name a zone that one of the subnets is in.";
-    PLACEMENT_ACROSS_ZONES: Error, "placement-across-zones",
-        "A cluster placement group is used from several zones. EC2 refuses the launches.",
-        "Give the group subnets of one zone.";
 }
 
 /// What a lookup says about a subnet.
@@ -170,15 +167,6 @@ pub fn check_placement_zone(path: &str, zone: &str, subnets: &[Subnet]) -> Vec<F
     })
 }
 
-/// Checks the subnets that a group launches into when it has a cluster placement group.
-pub fn check_placement_subnets(path: &str, subnets: &[Subnet]) -> Vec<Finding> {
-    when(zones(subnets).len() > 1, || {
-        let zones = listed(zones(subnets));
-        PLACEMENT_ACROSS_ZONES
-            .at(path, format!("The subnets are in {zones}. EC2 keeps a cluster placement group in one zone."))
-    })
-}
-
 #[test]
 fn cases() {
     use super::tests::{check, subnet};
@@ -213,8 +201,6 @@ fn cases() {
             (check_managed_public_subnets("p", &[subnet('b'), poor]), "subnet-without-public-addresses p | subnet-a"),
             (check_placement_zone("p", "us-west-2b", &two), ""),
             (check_placement_zone("p", "us-west-2c", &two), "no-subnet-in-placement-zone p | us-west-2a, us-west-2b"),
-            (check_placement_subnets("p", &two[..1]), ""),
-            (check_placement_subnets("p", &two), "placement-across-zones p"),
         ],
     );
 }

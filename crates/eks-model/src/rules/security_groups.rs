@@ -5,7 +5,7 @@ use crate::finding::Finding;
 
 rules! {
     TOO_MANY_SECURITY_GROUPS: Error, "too-many-security-groups",
-        "A node has over 16 security groups, or the control plane over 4. AWS refuses that.",
+        "A node has over 16 security groups. AWS refuses that.",
         "Merge the rules of some groups.";
     SECURITY_GROUP_QUOTA: Warning, "security-group-quota",
         "A node has over 5 security groups. EC2 refuses that at the default quota.",
@@ -13,9 +13,6 @@ rules! {
     SECURITY_GROUPS_AT_BOTH_LEVELS: Error, "security-groups-at-both-levels",
         "A launch template has security groups on the instance and on its network interfaces. EC2 refuses that.",
         "Put them all on the network interfaces.";
-    PUBLIC_ADDRESS_WITH_SEVERAL_INTERFACES: Error, "public-address-with-several-interfaces",
-        "A node with several network interfaces asks for a public address. EC2 refuses the launch.",
-        "Use private subnets and no public address.";
     PRIMARY_GROUP_LEFT_OUT: Warning, "primary-group-left-out",
         "A launch template names security groups, so EKS leaves out the cluster's primary one. Nodes may not join.",
         "Add the cluster's primarySecurityGroupId to the template.";
@@ -38,22 +35,9 @@ pub fn check_node_count(path: &str, count: usize) -> Vec<Finding> {
     vec![rule.at(path, format!("Each node gets {count} security groups. EC2 refuses over {limit}."))]
 }
 
-/// Checks how many groups the control plane gets beside its primary one.
-pub fn check_control_plane_count(path: &str, count: usize) -> Vec<Finding> {
-    when(count > 4, || {
-        TOO_MANY_SECURITY_GROUPS
-            .at(path, format!("The control plane gets {count} security groups. EKS refuses over 4."))
-    })
-}
-
 /// Checks where a launch template puts its groups.
 pub fn check_levels(path: &str, on_instance: bool, on_interfaces: bool) -> Vec<Finding> {
     plainly(on_instance && on_interfaces, &SECURITY_GROUPS_AT_BOTH_LEVELS, path)
-}
-
-/// Checks a node that asks for a public address and has this many `interfaces`.
-pub fn check_public_address(path: &str, interfaces: usize) -> Vec<Finding> {
-    plainly(interfaces > 1, &PUBLIC_ADDRESS_WITH_SEVERAL_INTERFACES, path)
 }
 
 /// Checks the groups that the user's launch template gives a managed group.
@@ -85,12 +69,8 @@ fn cases() {
             (check_node_count("p", 5), ""),
             (check_node_count("p", 16), "security-group-quota p"),
             (check_node_count("p", 17), "too-many-security-groups p"),
-            (check_control_plane_count("p", 4), ""),
-            (check_control_plane_count("p", 5), "too-many-security-groups p"),
             (check_levels("p", false, true), ""),
             (check_levels("p", true, true), "security-groups-at-both-levels p"),
-            (check_public_address("p", 1), ""),
-            (check_public_address("p", 4), "public-address-with-several-interfaces p"),
             (check_primary_included("p", &[], "sg-1"), ""),
             (check_primary_included("p", &["sg-2", "sg-1"], "sg-1"), ""),
             (check_primary_included("p", &["sg-2"], "sg-1"), "primary-group-left-out p"),

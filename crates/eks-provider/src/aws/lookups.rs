@@ -37,6 +37,7 @@ lookups! {
     "aws:eks/getAddonVersion:getAddonVersion":
         GetAddonVersion { addon_name: &'static str, kubernetes_version: Text, most_recent: bool } -> AddonVersion;
     "aws:eks/getCluster:getCluster": GetCluster { name: Text } -> Value;
+    "aws:eks/getNodeGroup:getNodeGroup": GetNodeGroup { cluster_name: Text, node_group_name: Text } -> NodeGroup;
     "aws:iam/getInstanceProfile:getInstanceProfile": GetInstanceProfile { name: Text } -> InstanceProfile;
     "aws:iam/getOpenIdConnectProvider:getOpenIdConnectProvider": GetOidcProvider { url: Text } -> Identified;
     "aws:iam/getRole:getRole": GetRole { name: Text } -> Identified;
@@ -72,6 +73,7 @@ replies! {
     Ids { ids: Vec<String> }
     InstanceProfile { role_arn: String }
     InstanceType { supported_architectures: Vec<String>, efa_supported: bool, maximum_network_cards: i64 }
+    NodeGroup { ami_type: String, launch_templates: Vec<Value> }
     Offerings { locations: Vec<String> }
     Parameter { value: String }
     Partition { partition: String }
@@ -83,7 +85,7 @@ replies! {
     }
     Tagged { tags: Map<String> }
     Template {
-        latest_version: i64, image_id: String, instance_type: String,
+        latest_version: i64, image_id: String, instance_type: String, user_data: Option<String>,
         vpc_security_group_ids: Vec<String>, network_interfaces: Vec<TemplateInterface>,
         iam_instance_profiles: Vec<Value>, instance_requirements: Vec<Value>, instance_market_options: Vec<TemplateMarket>
     }

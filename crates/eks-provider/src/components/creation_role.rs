@@ -80,9 +80,8 @@ impl Component for ClusterCreationRoleProvider {
         let policy = under_role.add("eksClusterCreatorPolicy", policy);
 
         let arn = role.text("arn").with(&scope.pause(&policy.done(), PROPAGATION));
-        let ambient_region = ["AWS_REGION", "AWS_DEFAULT_REGION"]
-            .iter()
-            .find_map(|name| std::env::var(name).ok().filter(|region| !region.is_empty()));
+        let ambient_region =
+            ["AWS_REGION", "AWS_DEFAULT_REGION"].iter().find_map(|name| scope.stack().environment.get(*name).cloned());
         let provider = aws::Provider {
             region: self.region.or(ambient_region.map(Output::known)),
             profile: self.profile,

@@ -16,6 +16,7 @@ use crate::{
         named::{Named, Names, role_arn, role_name},
         or, tags,
     },
+    naming::named_items,
     node::placement,
     preflight::Preflight,
     role::{RoleDefaults, RoleSpec},
@@ -119,7 +120,7 @@ fn controller_role(
 
 impl Karpenter {
     /// Each subnet's id. Its tag is named after its place, as a preview of a new network knows no more than that.
-    async fn subnets_to_tag(&self, preflight: &mut Preflight, facts: &ClusterFacts) -> Vec<Text> {
+    async fn subnets_to_tag(&self, preflight: &mut Preflight, facts: &ClusterFacts) -> Vec<(String, Text)> {
         if self.discovery_tags == Some(false) {
             self.subnet_ids.iter().for_each(|_| preflight.unused("subnetIds", "discoveryTags is false."));
             return Vec::new();
@@ -134,7 +135,8 @@ impl Karpenter {
                 ids.map(|ids| ids.iter().map(|id| id.as_str().into()).collect())
             }
         };
-        preflight.decide("subnetIds", &ids).await.into_iter().flatten().map(|id| id.with(&ids)).collect()
+        let ids = preflight.decide("subnetIds", &ids).await.into_iter().flatten().map(|id| id.with(&ids)).collect();
+        named_items(preflight, "subnetIds", ids).await
     }
 }
 
@@ -195,7 +197,7 @@ impl Component for Karpenter {
         };
         let association = scope.add("controller", association);
 
-        let subnets = subnet_ids.into_iter().enumerate().map(|(index, id)| (format!("discovery-subnet-{index}"), id));
+        let subnets = subnet_ids.into_iter().map(|(name, id)| (format!("discovery-subnet-{name}"), id));
         let group = (self.discovery_tags != Some(false))
             .then(|| ("discovery-securityGroup".to_owned(), facts.primary_group_id.clone()));
         let tag = |(suffix, resource_id): (String, Text)| {

@@ -12,8 +12,9 @@ use crate::{
         named::{Held, Named, Names, role_arn},
         tags,
     },
+    naming::named_items,
     preflight::{Preflight, check, is_not_found},
-    role::{RoleDefaults, RoleSpec, stable_names},
+    role::{RoleDefaults, RoleSpec},
     subnets::Ids,
 };
 use eks_model::{
@@ -155,11 +156,8 @@ impl IdentityArgs {
         preflight.check_items("policyArns", &self.policy_arns, |path, arn| general::check_arn(path, arn));
         if let Some(arns) = &self.policy_arns {
             let arns = preflight.decide("policyArns", arns).await.unwrap_or_default();
-            role.attached = stable_names(&preflight.scope, "policyArns", arns.len())
-                .into_iter()
-                .map(|name| format!("policy-{name}"))
-                .zip(arns)
-                .collect();
+            let named = named_items(preflight, "policyArns", arns).await;
+            role.attached = named.into_iter().map(|(name, arn)| (format!("policy-{name}"), arn)).collect();
         }
         if let Some(policy) = &self.inline_policy {
             let invalid = general::INVALID_INPUT

@@ -23,7 +23,7 @@ use eks_model::{
     image::OperatingSystem,
     rules::{
         self,
-        access::{ENTRY_SHARED_BY_GROUPS, NODE_ROLE_NOT_ADMITTED, WindowsPrerequisite},
+        access::{ENTRY_SHARED_BY_GROUPS, WindowsPrerequisite},
     },
 };
 use pulumi_component::{Output, Record, Scope, apply};
@@ -57,6 +57,13 @@ pub fn check_cluster_side(
         let declared = entries.iter().filter(|entry| entry.name.as_ref() == Some(role)).filter_map(|entry| entry.kind.as_ref());
         let declared = declared.map(|kind| kind.parse().unwrap_or(EntryType::Standard));
         declared.flat_map(|declared| rules::access::check_node_entry_type(&path, declared, needed.model())).collect()
+    });
+    let scope = preflight.scope.clone();
+    check!(preflight, path = paths.0, |role, os, cluster = facts.name| {
+        let first_of_role = scope.claim(format!("node role {cluster} {role}"));
+        let first_of_system = scope.claim(format!("node role {cluster} {role} {}", *os == OperatingSystem::Windows));
+        let other = first_of_role.filter(|_| first_of_system.is_none());
+        Vec::from_iter(other.map(|other| rules::access::shared_with_windows(&path, &other)))
     });
     check!(preflight, path = paths.1, |os, known = facts.has_core(), supported = facts.has_switch("windowsSupport")| {
         let missing = [WindowsPrerequisite::ControllerPolicy, WindowsPrerequisite::AddressManagement];
@@ -119,8 +126,7 @@ impl Admission {
             }
             Some(mode) if !mode.has_entries() && !is_mapped => {
                 check!(preflight, path = path, |role, known = facts.has_core()| {
-                    let problem = format!("The cluster does not list the role {role}, so these nodes cannot join.");
-                    known.then(|| NODE_ROLE_NOT_ADMITTED.at(&path, problem).remedy("Add it to the cluster's instanceRoles.")).into_iter().collect()
+                    Vec::from_iter(known.then(|| rules::access::unlisted_role(&path, role)))
                 });
             }
             _ if is_mapped && choice.is_none() => {}

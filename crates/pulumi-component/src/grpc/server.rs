@@ -148,6 +148,7 @@ impl ResourceProvider for Server {
             preview: given.dry_run,
             config: given.config,
             secret_keys: given.config_secret_keys,
+            environment: environment(),
         };
         let request = component::Request { name: given.name, inputs, parent, options };
         let deployment = self.deployment(&given.monitor_endpoint, stack)?;
@@ -169,6 +170,7 @@ impl ResourceProvider for Server {
             preview: given.dry_run,
             config: given.config,
             secret_keys: given.config_secret_keys,
+            environment: environment(),
         };
         let request = component::Request { inputs, ..Default::default() };
         let deployment = self.deployment(&given.monitor_endpoint, stack)?;
@@ -217,4 +219,9 @@ impl ResourceProvider for Server {
         self.resource(&request.into_inner().urn)?;
         Ok(().into())
     }
+}
+
+fn environment() -> Map<String> {
+    let variables = std::env::vars_os().filter(|(_, value)| !value.is_empty());
+    variables.filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?))).collect()
 }

@@ -26,8 +26,8 @@ impl ClusterCredentials {
         if creator.is_some() && given_role.is_some() {
             preflight.unused("providerCredentialOpts.roleArn", "The kubeconfig has the role of creationRoleProvider.");
         }
-        let ambient =
-            std::env::var("AWS_PROFILE").ok().filter(|_| !preflight.has(Fix::NoAmbientProfile)).map(Output::known);
+        let ambient = scope.stack().environment.get("AWS_PROFILE").cloned();
+        let ambient = ambient.filter(|_| !preflight.has(Fix::NoAmbientProfile)).map(Output::known);
         let profile = [field(options, |options| &options.profile_name), ambient, scope.config("aws:profile")]
             .iter()
             .find_map(filled);

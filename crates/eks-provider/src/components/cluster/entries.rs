@@ -15,8 +15,9 @@ use crate::{
         named::{Names, role_arn, role_name},
         ordered, parsed, tags,
     },
+    naming::item_names,
     preflight::{Preflight, check, items},
-    role::{partition, stable_names},
+    role::partition,
 };
 use eks_model::{
     arn::Arn,
@@ -30,7 +31,6 @@ use eks_model::{
     },
 };
 use pulumi_component::{Output, Record, Scope, apply};
-use std::collections::HashSet;
 
 /// Entries, each under the end of its resource's name.
 pub type Entries = Vec<(String, AccessEntry)>;
@@ -163,7 +163,9 @@ impl Declared {
         {
             preflight.report(rules::access::check_entries_mode("admins", shape.mode));
             let admins = items("admins", admins);
-            for (name, (path, arn)) in stable_names(&scope, "admins", admins.len()).into_iter().zip(admins) {
+            let arns: Vec<_> = admins.iter().map(|(_, arn)| arn.clone()).collect();
+            let names = item_names(preflight, "admins", &arns).await;
+            for (name, (path, arn)) in names.into_iter().zip(admins).filter_map(|(name, admin)| Some((name?, admin))) {
                 entries
                     .push((format!("admin-{name}"), with_policy(&scope, arn, "admin", "AmazonEKSClusterAdminPolicy")));
                 paths.push(path);
@@ -206,10 +208,12 @@ impl Declared {
         let fixed = preflight.has(Fix::NodeAccessEntries);
         let roles = if fixed { preflight.decide("instanceRoles", roles).await } else { roles.now().cloned() }
             .unwrap_or_default();
-        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-        for (name, role) in stable_names(&scope, "instanceRoles", roles.len()).into_iter().zip(&roles) {
-            let repeated = preflight.peek(&role.id(&scope)).await.is_some_and(|name| !seen.insert(name));
-            if !repeated && !self.covers(preflight, &role.id(&scope)).await {
+        let ids: Vec<_> = roles.iter().map(|role| role.id(&scope)).collect();
+        let mut entries = Vec::new();
+        for (name, role) in item_names(preflight, "instanceRoles", &ids).await.into_iter().zip(&roles) {
+            if let Some(name) = name
+                && !self.covers(preflight, &role.id(&scope)).await
+            {
                 entries.push((format!("instanceRole-{name}"), of_nodes(role_arn(&scope, role), kind.clone())));
             }
         }

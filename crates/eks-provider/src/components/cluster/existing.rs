@@ -22,8 +22,7 @@ impl Existing {
         let (scope, wanted) = (preflight.scope.clone(), filled(&args.name));
         let stored =
             scope.previous_outputs().find::<String>("eksCluster.id").map_unknown(|name| name.cloned().flatten());
-        // The stored reference names a resource that this run has not registered, so nothing may depend on it.
-        let stored = Output::later(async move { Ok(Output::known(stored.settle().await?.cloned().flatten())) });
+        let stored = stored.detached();
         if let Some(wanted) = &wanted {
             check!(preflight, path = "name", |stored, wanted| {
                 stored.iter().flat_map(|stored| changes::check_fixed(&path, "cluster", stored, wanted)).collect()

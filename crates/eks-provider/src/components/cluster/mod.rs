@@ -97,8 +97,14 @@ impl Component for Cluster {
 
         // Access.
         let target = facts.for_kubeconfig();
-        let provider = scope
-            .add("eks-k8s", kubernetes::Provider::new(credentials.inner(&target), &self.enable_config_map_mutable));
+        let provider = scope.add(
+            "eks-k8s",
+            kubernetes::Provider::new(
+                credentials.inner(&target),
+                &self.enable_config_map_mutable,
+                &scope.stack().environment,
+            ),
+        );
         let scope = scope.using("kubernetes", &provider);
         let node_entry = plan.node_entry.zip(node_roles.single.as_ref());
         let node_entry = node_entry.map(|(kind, role)| {

@@ -4,8 +4,8 @@ use super::{Cluster, existing::Existing, shape::Shape};
 use crate::{
     aws::{ec2::Tag, lookups::GetSecurityGroup},
     inputs::{Tags, Text, tags},
+    naming::short_hash,
     preflight::{Preflight, check},
-    role::short_hash,
 };
 use eks_model::rules::tags::{check_new_on_primary_group, check_primary_group, is_owned_by_eks};
 use pulumi_component::{Map, Output, Scope};

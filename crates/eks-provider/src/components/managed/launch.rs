@@ -2,7 +2,10 @@
 
 use super::{ManagedNodeGroup, efa, own_template};
 use crate::{
-    aws::ec2::{self, LaunchTemplate, Placement, PlacementGroup, SecurityGroupRule, Traffic},
+    aws::{
+        ec2::{self, LaunchTemplate, Placement, PlacementGroup, SecurityGroupRule, Traffic},
+        lookups::GetNodeGroup,
+    },
     facts::ClusterFacts,
     inputs::{
         List, Maybe, Tags, Text, field, filled, is_on,
@@ -10,6 +13,7 @@ use crate::{
         named::ids,
         tags, version_text,
     },
+    naming::named_items,
     node::{
         Paths,
         bootstrap::{Bootstrap, base64},
@@ -55,7 +59,8 @@ struct Generated {
     template: LaunchTemplate,
     bootstrap: Option<Bootstrap>,
     extra_group_ids: Option<List<String>>,
-    ssh_sources: Option<List<String>>,
+    /// The groups that may use the SSH key, each under the name of its rule.
+    ssh_sources: Option<Vec<(String, Text)>>,
     efa_cards: Maybe<i64>,
     group_tags: Option<Tags>,
 }
@@ -201,7 +206,7 @@ impl Launch {
                 args.template_inputs()
                     .into_iter()
                     .for_each(|input| preflight.exclusive([input, ("launchTemplate", true)]));
-                own_template::check(preflight, args, given, facts)
+                own_template::check(preflight, args, given, &image.os, facts)
             }
             None => Some(custom).into(),
         };
@@ -231,6 +236,7 @@ impl Launch {
             return Self { image, subnet_ids, group, generated: None };
         }
 
+        check_image_toggle(preflight, args, custom, &group.ami_type);
         let (bootstrap, image_id) = custom.then(|| args.custom_boot(preflight, &image, instances, facts)).unzip();
         let disk_size = args.disk_size.clone().filter(|size| size.now() != Some(&0));
         preflight.exclusive([
@@ -275,7 +281,11 @@ impl Launch {
         group.is_block = reservation.is_block;
         let ssh_sources = nonempty(&field(&args.remote_access, |access| &access.source_security_group_ids));
         let ssh_sources = match ssh_sources {
-            Some(sources) => preflight.decide("remoteAccess.sourceSecurityGroupIds", &sources).await.map(Output::known),
+            Some(sources) => {
+                let path = "remoteAccess.sourceSecurityGroupIds";
+                let ids = preflight.decide(path, &sources).await.into_iter().flatten().map(|id| id.with(&sources));
+                Some(named_items(preflight, path, ids.collect()).await)
+            }
             None => None,
         };
         let generated =
@@ -324,6 +334,33 @@ impl Launch {
     }
 }
 
+/// Warns where the generated template of a running group gains or loses its image, which EKS cannot update.
+fn check_image_toggle(
+    preflight: &mut Preflight,
+    args: &ManagedNodeGroup,
+    has_image: bool,
+    ami_type: &Output<Option<String>>,
+) {
+    let scope = preflight.scope.clone();
+    let running = scope.previous_outputs().find::<String>("nodeGroup.id").detached();
+    let running = running.and_then(move |id| match id.as_ref().and_then(|id| id.split_once(':')) {
+        Some((cluster, name)) => {
+            scope.advise(GetNodeGroup { cluster_name: cluster.into(), node_group_name: name.into() })
+        }
+        None => Output::default(),
+    });
+    let inputs = [("userData", args.user_data.is_some()), ("amiId", args.node.ami_id.is_some())];
+    let cause = args.node.bootstrap_inputs().into_iter().chain(inputs).find(|(_, set)| *set);
+    // A group that is sent another AMI type is replaced.
+    check!(preflight, path = cause.map_or("amiId", |(input, _)| input), |running, ami_type| {
+        let updated = running.iter().filter(|running| !running.launch_templates.is_empty() && ami_type.is_none());
+        let had_image = updated.map(|running| running.ami_type == AmiType::CUSTOM);
+        had_image
+            .flat_map(|had_image| rules::changes::check_template_image_ahead(&path, had_image, has_image))
+            .collect()
+    });
+}
+
 fn block_by_type(args: &ManagedNodeGroup) -> Output<bool> {
     apply!(|given = args.capacity_type| given.is_some_and(|given| given.0 == "CAPACITY_BLOCK"))
 }
@@ -331,16 +368,16 @@ fn block_by_type(args: &ManagedNodeGroup) -> Output<bool> {
 /// The group that EKS would make for `remoteAccess`, which it does not take beside a template.
 fn ssh_group(
     scope: &Scope,
-    sources: &List<String>,
+    sources: &[(String, Text)],
     os: &Output<OperatingSystem>,
     tags: Option<Tags>,
     facts: &ClusterFacts,
 ) -> Text {
     let id = scope.add("remoteAccess", ec2::SecurityGroup::new(&facts.vpc_id, tags)).id();
     let port = if os.now() == Some(&OperatingSystem::Windows) { 3389 } else { 22 };
-    for (index, source) in sources.now().into_iter().flatten().enumerate() {
+    for (name, source) in sources {
         let rule = SecurityGroupRule::ingress(&id, Traffic::Tcp(port, port), "Remote access").sent_by_group(source);
-        scope.add(&format!("remoteAccess-{index}"), rule);
+        scope.add(&format!("remoteAccess-{name}"), rule);
     }
     id
 }

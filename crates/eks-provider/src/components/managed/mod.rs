@@ -99,7 +99,7 @@ impl ManagedNodeGroup {
             let secret = hints.marks().is_some_and(|marks| marks.secret);
             let name = key.trim_start_matches(eks_model::scaling::AUTOSCALER_PREFIX);
             (
-                if secret { crate::role::short_hash(name) } else { name.to_owned() },
+                if secret { crate::naming::short_hash(name) } else { name.to_owned() },
                 (Text::from(key).with(&hints), value),
             )
         };

@@ -7,12 +7,17 @@ use crate::{
     inputs::{field, filled, mirrored::GroupTemplate},
     preflight::{Preflight, check},
 };
-use eks_model::rules::{
-    general,
-    launch_templates::{self, Forbidden},
-    security_groups,
+use base64::{Engine, engine::general_purpose::STANDARD};
+use eks_model::{
+    finding::Finding,
+    image::{AmiType, OperatingSystem},
+    rules::{
+        general,
+        launch_templates::{self, Forbidden},
+        security_groups, user_data,
+    },
 };
-use pulumi_component::{Output, apply};
+use pulumi_component::{Output, Value, apply};
 
 const PATH: &str = "launchTemplate";
 
@@ -21,6 +26,7 @@ pub fn check(
     preflight: &mut Preflight,
     args: &ManagedNodeGroup,
     given: &Output<GroupTemplate>,
+    os: &Output<OperatingSystem>,
     facts: &ClusterFacts,
 ) -> Output<Option<bool>> {
     for (input, _) in [("diskSize", args.disk_size.is_some()), ("remoteAccess", args.remote_access.is_some())]
@@ -39,15 +45,20 @@ pub fn check(
     if given.now().is_some() {
         preflight.exclusive([("launchTemplate.id", id.is_some()), ("launchTemplate.name", name.is_some())]);
     }
+    let given_marks = preflight.scope.raw_inputs().get(PATH).map(Value::all_marks).unwrap_or_default();
     let found = preflight.scope.advise(GetLaunchTemplate { id, name });
     let version = given.and_then(|given| given.version.clone());
     // The lookup shows the latest version. While the group's is unknown, that one is about to be followed by another.
-    let used = apply!(|found, version| found
-        .clone()
-        .filter(|found| *version == found.latest_version.to_string() || version == "$Latest"));
-    let likely = used.map_unknown(|used| used.cloned()).or(found);
+    let used = |follows: bool| {
+        apply!(|found, version| found
+            .clone()
+            .filter(|found| *version == found.latest_version.to_string() || follows && version == "$Latest"))
+    };
+    let likely = used(true).map_unknown(|used| used.cloned()).or(found.clone());
 
-    let template = used.or(Output::unknown());
+    // The latest version of a template of this stack may be one that the update is about to make.
+    let may_change = preflight.scope.stack().preview && !given_marks.dependencies.is_empty();
+    let template = used(!may_change).or(Output::unknown());
     preflight.check(PATH, &template, |path, template| launch_templates::check_contents(path, &forbidden(template)));
     check!(preflight, path = PATH, |template, primary = facts.primary_group_id| {
         let on_interfaces: Vec<_> = template.network_interfaces.iter().flat_map(|interface| &interface.security_groups).collect();
@@ -63,6 +74,10 @@ pub fn check(
             )
         });
     }
+    check!(preflight, path = PATH, |template, os, ami_type = args.node.ami_type| {
+        let is_known = ami_type.is_none_or(|given| given.parse::<AmiType>().is_ok());
+        check_user_data(&path, template, is_known.then_some(*os))
+    });
     let has_image = template.map(|template| !template.image_id.is_empty());
     for (input, _) in
         [("version", args.node.version.is_some()), ("releaseVersion", args.node.release_version.is_some())]
@@ -77,6 +92,16 @@ pub fn check(
         ));
     }
     likely.map(|template| template.as_ref().map(|template| !template.image_id.is_empty()))
+}
+
+fn check_user_data(path: &str, template: &Template, os: Option<OperatingSystem>) -> Vec<Finding> {
+    let Some(encoded) = &template.user_data else { return Vec::new() };
+    if !template.image_id.is_empty() {
+        return user_data::check_present(path, !encoded.is_empty());
+    }
+    let text = STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let is_merged = matches!(os, Some(OperatingSystem::AL2 | OperatingSystem::AL2023));
+    text.filter(|_| is_merged).map(|text| user_data::check_mime(path, &text)).unwrap_or_default()
 }
 
 fn forbidden(template: &Template) -> Vec<Forbidden> {

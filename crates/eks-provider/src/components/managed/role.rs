@@ -48,8 +48,7 @@ impl NodeRole {
             .or(name.clone())
             .map_unknown(|text| text.cloned().unwrap_or("this role".to_owned()));
         check!(preflight, path = path, |shown, mode = facts.mode, known = facts.has_core(), listed = facts.maps_role(&scope, &name)| {
-            let problem = format!("The cluster is in CONFIG_MAP mode and does not list {shown}, so its next write of aws-auth locks these nodes out.");
-            (!mode.has_entries() && *known && !listed).then(|| MANAGED_ROLE_NOT_LISTED.at(&path, problem)).into_iter().collect()
+            if *known && !listed { rules::access::check_unlisted_managed_role(&path, shown, *mode) } else { Vec::new() }
         });
         let role_as_arn: Output<Arn> = parsed(&arn);
         check!(preflight, path = path, |role = role_as_arn, cluster = facts.arn| {

@@ -1,0 +1,14 @@
+//! The components, run on the engine in memory.
+
+#![expect(clippy::unwrap_used, reason = "these are tests")]
+
+mod cloud;
+mod documentation;
+mod every_input;
+mod findings;
+mod fixes;
+mod ordering;
+mod program;
+mod properties;
+mod samples;
+mod stacks;

@@ -74,7 +74,7 @@ fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn python(installed: &Installed) -> Result<Command> {
-    let mut command = Command::new(installed.python());
+    let mut command = process::outside_cargo(installed.python());
     command.envs(installed.variables()).env("PATH", installed.search_path()?);
     command.env("SANDBOX_LAUNCHER", env::current_exe().map_err(|error| error.to_string())?);
     command.env("PYTHONPATH", Path::new(CRATE).join("python")).env("PYTHONNOUSERSITE", "1").env_remove("PYTHONHOME");

@@ -107,7 +107,8 @@ fn given_plugin(path: &Path) -> Result<PathBuf> {
 
 /// Builds the plugin. It lands beside this program.
 fn build(cli: bool) -> Result<PathBuf> {
-    let scope: &[&str] = if cli { &["--workspace", "--exclude", "sandbox"] } else { &["--package", "eks-provider"] };
+    // With `--tests`, libraries get the features that `cargo test` gave them, and are not compiled a second time.
+    let scope: &[&str] = if cli { &["--workspace", "--bins", "--tests"] } else { &["--package", "eks-provider"] };
     process::run(process::cargo().arg("build").args(scope))?;
     given_plugin(&env::current_exe().map_err(|error| error.to_string())?.with_file_name(PLUGIN))
 }

@@ -1,6 +1,7 @@
 //! Running other programs, so that none outlives this one.
 
 use std::env;
+use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -41,14 +42,19 @@ pub fn find(program: &str) -> Option<PathBuf> {
 
 /// Cargo, in the workspace.
 pub fn cargo() -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    // Some build scripts watch what `cargo run` told us about our own package, and would run again.
+    let mut command = outside_cargo(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.current_dir(WORKSPACE);
+    command
+}
+
+/// A command without what `cargo run` told us about our own package. Some build scripts watch that, and would run again.
+pub fn outside_cargo(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     let own = env::vars_os().map(|(name, _)| name).filter(|name| {
         name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
     });
     for name in own {
         command.env_remove(name);
     }
-    command.current_dir(WORKSPACE);
     command
 }

@@ -1,0 +1,38 @@
+"""A stack from pulumi-eks 2, which still holds the custom resource `eks:index:VpcCni`."""
+
+import json
+import select
+import socket
+
+from harness import PLUGIN, Step
+
+RETIRED = "eks:index:VpcCni"
+URN = "urn:pulumi:sandbox::test::"
+
+
+def import_old_state(stack, kubeconfig):
+    root = {"urn": f"{URN}pulumi:pulumi:Stack::test-sandbox", "type": "pulumi:pulumi:Stack"}
+    provider = {"urn": f"{URN}pulumi:providers:eks::default_2_8_1", "type": "pulumi:providers:eks", "id": "old"}
+    provider |= {"custom": True, "inputs": {"version": "2.8.1"}, "outputs": {"version": "2.8.1"}}
+    cni = {"urn": f"{URN}{RETIRED}::cni", "type": RETIRED, "id": "5f0c2a", "custom": True}
+    cni |= {"parent": root["urn"], "provider": f"{provider['urn']}::old", "inputs": {"kubeconfig": kubeconfig}}
+    state = json.loads(stack.pulumi("stack", "export").stdout)
+    state["deployment"]["resources"] = [root, provider, cni]
+    (stack.folder / "old.json").write_text(json.dumps(state))
+    stack.pulumi("stack", "import", "--file", "old.json")
+
+
+def test_it_refreshes_and_is_deleted_without_touching_the_cluster(sandbox):
+    stack = sandbox.program(f"plugins: {{providers: [{{name: eks, path: '{PLUGIN.parent}'}}]}}\nresources: {{}}\n")
+    with socket.create_server(("127.0.0.1", 0)) as cluster:
+        server = f"https://127.0.0.1:{cluster.getsockname()[1]}"
+        kubeconfig = json.dumps({"clusters": [{"name": "old", "cluster": {"server": server}}]})
+        import_old_state(stack, kubeconfig)
+
+        assert stack.pulumi("refresh", "--expect-no-changes").steps == []
+        [kept] = stack.resources(RETIRED)
+        assert (kept["id"], kept["inputs"]) == ("5f0c2a", {"kubeconfig": kubeconfig})
+
+        assert Step("delete", RETIRED, "cni") in stack.up().steps
+        assert stack.resources(RETIRED) == []
+        assert select.select([cluster], [], [], 0)[0] == [], "something connected to the cluster"

@@ -17,6 +17,8 @@ from typing import Any
 import psutil
 import yaml
 
+import type_checks
+from eks_sandbox import sdks
 from eks_sandbox.account import STACK, Account
 from eks_sandbox.kubernetes_client import KubernetesClient
 from eks_sandbox.lease import Lease
@@ -149,7 +151,7 @@ class Stack:
         if words[0] == "pulumi" and words[1] in ("preview", "up", "refresh", "destroy"):
             confirmed = [] if words[1] == "preview" else ["--yes", "--skip-preview"]
             words += [*confirmed, "--non-interactive", "--event-log", str(log.with_suffix(".events"))]
-        return Running(words, log, cwd=self.folder, env=self.env)
+        return Running(words, log, cwd=self.folder, env=self.env | sdks.environment(self.folder))
 
     def run(self, *command: str | Path, fails: bool = False) -> Result:
         with self.start(*command) as running:
@@ -189,6 +191,18 @@ class Stack:
         text = (self.folder / file).read_text()
         assert text.count(old) == 1, f"{file} must hold {old!r} exactly once"
         (self.folder / file).write_text(text.replace(old, new))
+
+    def use_our_sdks(self) -> None:
+        """Makes the project depend on our SDK, as a project's own `package.json` or `requirements.txt` can."""
+        if (self.folder / "__main__.py").exists():
+            (self.folder / "requirements.txt").write_text(f"{sdks.PYTHON.archive()}\n")
+        else:
+            dependencies = {"@pulumi/eks": f"file:{sdks.NODEJS.archive()}"}
+            (self.folder / "package.json").write_text(json.dumps({"dependencies": dependencies}))
+
+    def type_check(self, fails: bool = False) -> Result:
+        """Runs `tsc --strict` or `mypy --strict` on the program, against the SDK that it would be deployed with."""
+        return self.run(*type_checks.command(self.folder), fails=fails)
 
     def resources(self, type_: str = "") -> list[Json]:
         """The resources in the stack's state whose type ends in `type_`. Secret values are still wrapped."""

@@ -49,6 +49,7 @@ fn run(arguments: Arguments) -> Result<()> {
                 plugin: deploys.then_some(plugin),
                 python_sdks: runtime == "python",
                 node_sdks: runtime == "nodejs",
+                sdk_tools: deploys && names_our_sdk(&folder),
                 aws_cli: command == "shell",
                 ..Needs::default()
             })?;
@@ -63,6 +64,7 @@ fn run(arguments: Arguments) -> Result<()> {
                 cli: true,
                 python_sdks: true,
                 node_sdks: true,
+                sdk_tools: true,
                 dev_tools: true,
                 aws_cli: true,
             };
@@ -85,6 +87,13 @@ fn python(installed: &Installed) -> Result<Command> {
 fn become_process(command: &mut Command) -> Result<()> {
     let error = command.exec();
     Err(format!("cannot run {}: {error}", command.get_program().display()))
+}
+
+/// Whether the project depends on a package that `sdk/build` makes. `sdks.py` then builds it.
+fn names_our_sdk(folder: &Path) -> bool {
+    [("package.json", "pulumi-eks-rs-"), ("requirements.txt", "pulumi_eks_rs-")]
+        .iter()
+        .any(|(manifest, archive)| fs::read_to_string(folder.join(manifest)).is_ok_and(|text| text.contains(archive)))
 }
 
 fn runtime_of(folder: &Path) -> Result<&'static str> {

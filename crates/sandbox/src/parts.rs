@@ -36,6 +36,8 @@ pub struct Needs {
     pub cli: bool,
     pub python_sdks: bool,
     pub node_sdks: bool,
+    /// Go, with which `sdk/build` makes our own SDKs.
+    pub sdk_tools: bool,
     pub dev_tools: bool,
     pub aws_cli: bool,
 }
@@ -92,6 +94,9 @@ pub fn install(needs: &Needs) -> Result<Installed> {
         }
         if needs.node_sdks {
             tasks.push(scope.spawn(|| node_parts(cache)));
+        }
+        if needs.sdk_tools {
+            tasks.push(scope.spawn(|| Ok(go(cache)?.map(Location::OnPath).into_iter().collect())));
         }
         for task in tasks {
             locations.extend(task.join().map_err(|_| "an installation crashed")??);
@@ -209,11 +214,7 @@ fn pulumi(cache: &Cache) -> Result<PathBuf> {
             return copy_into(job, &programs);
         }
         eprintln!("{:>12} Pulumi from source, which takes several minutes, once", "Building");
-        let go = if is_at_least(Command::new("go").args(["env", "GOVERSION"]), GO_VERSION) {
-            "go".into()
-        } else {
-            conda(cache, "go", "Go", &[&format!("go-nocgo>={GO_VERSION}")])?.join("bin/go")
-        };
+        let go = go(cache)?.unwrap_or_default().join("go");
         let version =
             format!("-ldflags=-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version={PULUMI_VERSION}");
         let mut build = Command::new(go);
@@ -221,6 +222,14 @@ fn pulumi(cache: &Cache) -> Result<PathBuf> {
         build.envs([("CGO_ENABLED", "0"), ("GOGC", "400"), ("GOWORK", "off")]).env_remove("GOROOT");
         job.run(build.arg("-o").arg(job.folder.join("")).arg("tool"))
     })
+}
+
+/// The folder of a Go that is recent enough, unless the one on `PATH` is.
+fn go(cache: &Cache) -> Result<Option<PathBuf>> {
+    if is_at_least(Command::new("go").args(["env", "GOVERSION"]), GO_VERSION) {
+        return Ok(None);
+    }
+    Ok(Some(conda(cache, "go", "Go", &[&format!("go-nocgo>={GO_VERSION}")])?.join("bin")))
 }
 
 fn installed_pulumi() -> Option<[PathBuf; 2]> {

@@ -14,7 +14,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from . import credentials, report
+from . import credentials, report, sdks
 from .account import STACK, Account, running_sandbox
 from .parts import part
 from .processes import Child
@@ -43,6 +43,7 @@ def work(command: str, arguments: list[str], account: Account, project: Path) ->
     select = ["pulumi", "stack", "select", "--create", "--non-interactive", STACK]
     if status := run(select, account, project):
         return status
+    account.env |= sdks.environment(project)
     if command == "shell":
         if not arguments:
             print(f"`pulumi` and `aws` now talk to the sandbox, in {project}. Leave with `exit`.", file=sys.stderr)

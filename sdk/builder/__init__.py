@@ -1,0 +1,1 @@
+"""Builds the TypeScript and Python SDKs from the plugin's schema."""

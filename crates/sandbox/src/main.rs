@@ -76,10 +76,12 @@ fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn python(installed: &Installed) -> Result<Command> {
-    let mut command = process::outside_cargo(installed.python());
+    let mut command = process::outside_cargo(installed.named("PYTHON"));
     command.envs(installed.variables()).env("PATH", installed.search_path()?);
     command.env("SANDBOX_LAUNCHER", env::current_exe().map_err(|error| error.to_string())?);
     command.env("PYTHONPATH", Path::new(CRATE).join("python")).env("PYTHONNOUSERSITE", "1").env_remove("PYTHONHOME");
+    // Compiling moto and the SDKs anew costs seconds in every command. With a prefix, no bytecode lands in a project.
+    command.env("PYTHONPYCACHEPREFIX", installed.named("CACHE").join("bytecode")).env_remove("PYTHONDONTWRITEBYTECODE");
     Ok(command)
 }
 

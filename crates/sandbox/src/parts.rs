@@ -68,8 +68,9 @@ impl Installed {
         env::join_paths(ours.chain(env::split_paths(&theirs))).map_err(|error| error.to_string())
     }
 
-    pub fn python(&self) -> PathBuf {
-        self.variables().filter(|(name, _)| name == "SANDBOX_PYTHON").map(|(_, path)| path).collect()
+    /// The location of a part that every run has.
+    pub fn named(&self, part: &str) -> PathBuf {
+        self.variables().filter(|(name, _)| *name == format!("SANDBOX_{part}")).map(|(_, path)| path).collect()
     }
 }
 

@@ -22,6 +22,9 @@ _HANDSHAKE = {
     "PLUGIN_PROTOCOL_VERSIONS": "5",
 }
 _QUIET = dict.fromkeys(("TF_LOG_SDK", "TF_LOG_PROVIDER", "TF_LOG_PROVIDER_AWS", "TF_LOG_AWS_BASE"), "off")
+# The setting of the provider's own replayed tests. Outside them it replays nothing, and only drops the pauses between
+# two polls. Our AWS is consistent at once, so there is nothing to wait for.
+_NO_PAUSES = {"VCR_MODE": "REPLAY_ONLY", "VCR_PATH": os.devnull}
 
 
 class Provider:
@@ -30,7 +33,7 @@ class Provider:
     def __init__(self, env: dict[str, str]) -> None:
         binary = next(part("servers").glob("plugins/**/terraform-provider-aws*"))
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self._child = Child([binary], env=env | _HANDSHAKE | _QUIET | {"GOGC": "200"}, **options)
+        self._child = Child([binary], env=env | _HANDSHAKE | _QUIET | _NO_PAUSES | {"GOGC": "200"}, **options)
         greeting = self._child.stdout.readline() if self._child.stdout else ""
         if "|unix|" not in greeting:
             raise Refused(f"{binary} did not start")
@@ -119,7 +122,8 @@ class ProviderPool:
                 provider.stop()
 
     def _start(self, account: str, config: Properties) -> Provider:
-        fixed = {"skipMetadataApiCheck": True, "s3UsePathStyle": True, "maxRetries": 1}
+        # A long answer can be lost on a busy machine (see `listener`). The default of 25 tries would hide a crash.
+        fixed = {"skipMetadataApiCheck": True, "s3UsePathStyle": True, "maxRetries": 3}
         packed = values.pack(values.to_terraform(config | fixed, schemas().config))
         provider = Provider(credentials.environment(self._endpoint, account))
         try:

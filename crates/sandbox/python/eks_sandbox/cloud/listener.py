@@ -1,6 +1,7 @@
 """The HTTP server in front of the gateway.
 
-It keeps connections open. The AWS SDK for Go now and then loses an answer from a server that closes each one.
+The AWS SDK for Go closes a connection whose answer arrives before it has noticed the end of its own request, and
+loses what it has not read by then. So connections stay open, and an answer is sent in one piece.
 """
 
 import threading
@@ -31,6 +32,7 @@ def listen(answer: Callable[[Message], Response]) -> str:
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
+        wbufsize = 1 << 20
 
         def do_GET(self) -> None:
             data = self.rfile.read(int(self.headers.get("Content-Length", 0)))

@@ -16,6 +16,7 @@ const fromProject = Module.createRequire(path.resolve("index.js"));
 const grpc = Module.createRequire(fromProject.resolve("@pulumi/pulumi"))("@grpc/grpc-js");
 const { LanguageServer } = fromProject("@pulumi/pulumi/automation/server");
 const { LanguageRuntimeService } = fromProject("@pulumi/pulumi/proto/language_grpc_pb");
+const { getStore } = fromProject("@pulumi/pulumi/runtime/state");
 
 require.extensions[".ts"] = (module, fileName) => {
     const ts = fromProject("typescript");
@@ -26,6 +27,8 @@ require.extensions[".ts"] = (module, fileName) => {
 
 let entryPoint;
 const inline = new LanguageServer(async () => {
+    // Transforms are called outside the inline program's context. Without its settings they drop resource references.
+    globalThis.globalStore = getStore();
     const exported = require(entryPoint);
     return typeof exported === "function" ? exported() : exported;
 });

@@ -22,6 +22,8 @@ _TYPED_UNKNOWNS = (
     "6a19a0b0-7e62-4c92-b797-7f8e31da9cc2",
     "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
 )
+# Marks a secret. `Configure` gets those, because the engine learns only from its answer that an adapter declines them.
+_SECRET = ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270")
 # The input that lists the inputs which an adapter filled in itself.
 DEFAULTS = "__defaults"
 MESSAGE_LIMITS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
@@ -33,6 +35,8 @@ class Refused(Exception):
 
 def decode(struct: struct_pb2.Struct) -> Properties:
     def plain(value: Any) -> Any:
+        if isinstance(value, dict) and _SECRET in value.items():
+            return plain(value["value"])
         if isinstance(value, dict):
             return {key: plain(item) for key, item in value.items()}
         if isinstance(value, list):

@@ -10,7 +10,7 @@ import pytest
 
 from eks_sandbox.account import running_sandbox
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("checks", "harness")
 
 from harness import Sandbox  # noqa: E402
 

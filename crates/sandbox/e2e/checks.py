@@ -1,0 +1,25 @@
+"""One deployment, judged by many checks."""
+
+
+class Checks(list):
+    """A decorator that collects a file's checks. Each runs as a subtest, so that one failure hides no other."""
+
+    def __call__(self, check):
+        self.append(check)
+        return check
+
+    def run(self, subtests, *arguments):
+        for check in self:
+            with subtests.test(check.__name__):
+                check(*arguments)
+
+
+def deploy(stack, subtests):
+    """Deploys a correct program, which gets no warning from the preview or the update, and leaves nothing to do."""
+    preview, created = stack.preview(), stack.up()
+    with subtests.test("no warning"):
+        assert preview.warnings + created.warnings == []
+    with subtests.test("nothing left to do"):
+        assert stack.expect_no_changes().warnings == []
+    with subtests.test("the preview was complete"):
+        assert set(created.steps) == set(preview.steps)

@@ -9,7 +9,7 @@ import textwrap
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ PATIENCE = 900
 Json = dict[str, Any]
 
 
-def wait_until(condition: Callable[[], object], what: str, seconds: float = 60) -> None:
+def wait_until(condition: Callable[[], object], what: str, seconds: float = PATIENCE) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
@@ -118,11 +118,17 @@ class Running(Child):
 
     def wait_until(self, condition: Callable[[], object], what: str) -> None:
         """Fails at once if the command ends first."""
-        wait_until(lambda: condition() or self.poll() is not None, what, PATIENCE)
+        wait_until(lambda: condition() or self.poll() is not None, what)
         assert condition(), f"the command ended before {what}:\n{self.output()}"
 
-    def descendants(self) -> list[psutil.Process]:
-        return list(psutil.Process(self.pid).children(recursive=True))
+    def descendants(self, named: str = "") -> list[psutil.Process]:
+        """The living processes below this one whose name contains `named`."""
+        found = []
+        for process in psutil.Process(self.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if named in process.name() and not has_ended(process):
+                    found.append(process)
+        return found
 
     def result(self) -> Result:
         try:

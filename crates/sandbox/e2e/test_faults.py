@@ -18,9 +18,7 @@ PROGRAM = """
 
 
 def plugins(running):
-    found = [
-        process for process in running.descendants() if not has_ended(process) and "resource-eks" in process.name()
-    ]
+    found = running.descendants("resource-eks")
     assert found
     return found
 

@@ -1,5 +1,7 @@
 """Resource options and the engine's flags reach the components' children."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from harness import Step
@@ -119,10 +121,13 @@ def test_target_changes_one_child_and_skips_new_components(sandbox):
 
 def test_continue_on_error_makes_what_does_not_depend_on_the_failure(sandbox):
     stack = sandbox.program(TWO_GROUPS, EDITION)
-    with sandbox.fault("refuse", "CreateRole", "RoleName=jobs"):
-        result = stack.up("--continue-on-error", fails=True)
-    assert "not authorized to perform CreateRole" in result.output
+    with sandbox.fault("refuse", "CreateNodegroup", '"jobs-'), ExitStack() as until_the_end:
+        # `web` gets its role only after `jobs` has failed, which would otherwise end the run.
+        with sandbox.fault("hold", "CreateRole", "RoleName=web"):
+            running = until_the_end.enter_context(stack.start("pulumi", "up", "--continue-on-error"))
+            running.wait_for("not authorized to perform CreateNodegroup")
+        assert running.result().status != 0
     assert sizes(sandbox) == {"web": 1}
 
-    assert set(stack.up().changes) == {"create"}
+    assert stack.up().steps == [Step("create", MANAGED, "jobs")]
     assert sizes(sandbox) == {"web": 1, "jobs": 1}

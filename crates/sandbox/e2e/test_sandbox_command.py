@@ -9,8 +9,11 @@ import pytest
 from eks_sandbox.parts import part
 from harness import PLUGIN, REPOSITORY, Running, has_ended, wait_until
 
-# The provider waits many seconds for a new queue to settle.
-SLOW_PROGRAM = "name: slow\nruntime: yaml\nresources: {queue: {type: 'aws:sqs:Queue'}}\n"
+ENDLESS_PROGRAM = """
+import threading, pulumi
+vpc = pulumi.CustomResource("aws:ec2/vpc:Vpc", "vpc", {"cidrBlock": "10.0.0.0/16"})
+vpc.id.apply(lambda _: threading.Event().wait())
+"""
 
 
 @pytest.fixture
@@ -55,11 +58,12 @@ def test_the_users_own_settings_do_not_get_in(project):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
 def test_no_process_is_left_behind(project, stop):
-    (project / "Pulumi.yaml").write_text(SLOW_PROGRAM)
+    (project / "Pulumi.yaml").write_text("name: endless\nruntime: python\n")
+    (project / "__main__.py").write_text(ENDLESS_PROGRAM)
     with start("up", project) as running:
-        running.wait_for("queue creating")
+        running.wait_for("vpc created")
         started = running.descendants()
-        assert any("terraform" in process.name() for process in started if not has_ended(process))
+        assert running.descendants("terraform")
         running.send_signal(stop)
         assert running.result().status != 0
         wait_until(lambda: all(map(has_ended, started)), "every process has ended")

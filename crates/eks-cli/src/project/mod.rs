@@ -21,6 +21,8 @@ const FOLDER: &str = ".pulumi-eks";
 struct Project {
     name: &'static str,
     encoding: Encoding,
+    /// Whether the file's lines end in a lone CR. `text` then has LF in its place.
+    lone_cr: bool,
     text: String,
     root: Node,
 }
@@ -37,9 +39,11 @@ impl Project {
         if encoding.encode(&text) != bytes {
             return Err(Failure::new(format!("{name} is neither UTF-8 nor UTF-16"), "Save it as UTF-8."));
         }
+        let lone_cr = text.contains('\r') && !text.contains('\n');
+        let text = if lone_cr { text.replace('\r', "\n") } else { text };
         let root = Node::parse(&text)
-            .map_err(|cause| Failure::new(format!("cannot parse {name}: {cause}"), "Correct the file first."))?;
-        Ok(Self { name, encoding, text, root })
+            .map_err(|cause| Failure::new(format!("cannot parse {name}: {cause}"), parse_hint(&text)))?;
+        Ok(Self { name, encoding, lone_cr, text, root })
     }
 
     /// The entries under `plugins:` for the package `eks`.
@@ -48,7 +52,17 @@ impl Project {
     }
 
     fn save(&self, text: &str) -> Result<(), Failure> {
+        let text = if self.lone_cr { &text.replace('\n', "\r") } else { text };
         fs::write(self.name, self.encoding.encode(text)).map_err(Failure::io("write", self.name.as_ref()))
+    }
+}
+
+/// Points at a no-break space that stands for a space of the syntax, which no editor shows.
+fn parse_hint(text: &str) -> String {
+    let is_pasted = |line: &str| line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}');
+    match text.lines().position(is_pasted) {
+        Some(index) => format!("Line {} has a no-break space. Type an ordinary one in its place.", index + 1),
+        None => "Correct the file first.".to_owned(),
     }
 }
 

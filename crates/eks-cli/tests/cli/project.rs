@@ -19,7 +19,8 @@ fn project(file: &str, content: &[u8]) -> TempDir {
 #[test]
 fn uninstall_restores_the_file_with_or_without_the_folder() {
     let wide: Vec<u8> = "\u{feff}name: é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let files: [(&str, &[u8]); 4] = [
+    let files: [(&str, &[u8]); 5] = [
+        ("Pulumi.yaml", b"name: shop\rplugins:\r  providers:\r    - name: other\r"),
         ("Pulumi.yaml", b"# mine\nname: shop\n"),
         ("Pulumi.yml", b"\xEF\xBB\xBFplugins:\r\n  providers: []\r\nname: shop"),
         ("Pulumi.json", br#"{"name": "shop"}"#),
@@ -48,7 +49,8 @@ fn uninstall_restores_the_file_with_or_without_the_folder() {
 
 #[test]
 fn a_refusal_changes_nothing() {
-    let cases: [(&str, &[u8], &str, &str); 6] = [
+    let cases: [(&str, &[u8], &str, &str); 7] = [
+        ("Pulumi.yaml", "#\nname:\u{a0}shop\nruntime: go".as_bytes(), INSTALL, "Line 2 has a no-break space"),
         ("Other.yaml", b"", INSTALL, "this folder has no Pulumi.yaml"),
         ("Pulumi.yaml", b"name: [", INSTALL, "cannot parse Pulumi.yaml"),
         ("Pulumi.yaml", b"name: caf\xe9", INSTALL, "neither UTF-8 nor UTF-16"),

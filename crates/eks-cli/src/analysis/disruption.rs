@@ -61,6 +61,11 @@ pub fn deleted(group: &Group<'_>) -> Change {
     Change::new(&group.name, Effect::Deleted, running(group), Vec::new())
 }
 
+/// For nodes that have no step of their own when their cluster is replaced.
+pub fn lost_with_cluster(group: &Group<'_>) -> Change {
+    Change::new(&group.name, Effect::Replaced, None, Vec::new())
+}
+
 /// The change to a group with a resource of its own, that exists on both sides.
 pub fn changed(old: &Group<'_>, new: &Group<'_>) -> Option<Change> {
     let (was, is) = old.resource.zip(new.resource)?;

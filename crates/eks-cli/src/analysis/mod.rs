@@ -220,12 +220,15 @@ impl<'a> Judge<'a> {
     fn changes(&self, before: &Topology<'a>, old: Option<&Cluster<'a>>, new: Option<&Cluster<'a>>) -> Vec<Change> {
         let stack = self.after.stack;
         let mut changes = disruption::control_plane(before.stack, old, new);
-        let is_new = new.and_then(|it| it.resource).is_some_and(|it| it.step == Step::Create);
+        let step = new.and_then(|it| it.resource).map(|it| it.step);
         let mut kept = HashSet::new();
         for group in new.iter().flat_map(|cluster| &cluster.groups) {
             kept.insert((group.kind, group.key));
-            let created = is_new || group.resource.is_some_and(|it| it.step == Step::Create);
+            let created = step == Some(Step::Create) || group.resource.is_some_and(|it| it.step == Step::Create);
             changes.extend(match (group.kind, self.old_group(group)) {
+                (GroupKind::Karpenter | GroupKind::AutoMode, Some(_)) if step == Some(Step::Replace) => {
+                    Some(disruption::lost_with_cluster(group))
+                }
                 (GroupKind::Karpenter, old) if old.is_some() || !created => disruption::drift(stack, old, Some(group)),
                 (_, Some(old)) => disruption::changed(old, group),
                 (_, None) => Some(disruption::created(group)),

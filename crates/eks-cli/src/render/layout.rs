@@ -24,7 +24,7 @@ pub fn blocks(report: &Report) -> Vec<Block<'_>> {
     }
     for cluster in &report.clusters {
         blocks.push(Block::Heading(2, format!("Cluster {}", cluster.name).into()));
-        blocks.push(facts(&cluster.inventory));
+        blocks.push(facts(&cluster.inventory, cluster.access.incomplete));
         blocks.push(Block::Diagram(cluster));
         let sections = [
             ("Disruption", cluster.changes.as_deref().map(changes).unwrap_or_default()),
@@ -80,7 +80,7 @@ fn list(items: &[String]) -> Text {
     if items.is_empty() { Tone::Muted.text("-") } else { items.join(", ").into() }
 }
 
-fn facts(inventory: &Inventory) -> Block<'_> {
+fn facts(inventory: &Inventory, hidden_grants: bool) -> Block<'_> {
     let version = match (&inventory.version, &inventory.support) {
         (Some(version), Some(support)) => match (support.status, &support.standard_ends, &support.extended_ends) {
             ("standard", Some(standard), Some(extended)) => {
@@ -109,6 +109,9 @@ fn facts(inventory: &Inventory) -> Block<'_> {
     let mut administrators = inventory.administrators.clone();
     if inventory.creator_is_administrator == Some(true) {
         administrators.push("whoever created the cluster".to_owned());
+    }
+    if hidden_grants && !administrators.is_empty() {
+        administrators.push("perhaps others that cannot be seen".to_owned());
     }
     let addon = |addon: &Addon| format!("{} {}", addon.name, addon.version.as_deref().unwrap_or("(default)"));
     Block::Facts(vec![

@@ -19,6 +19,18 @@ const MAX_STARTS: usize = 50;
 /// Outputs that keep their value when the program stops setting them.
 const STICKY: [&str; 5] = ["accessConfig", "amiType", "name", "releaseVersion", "version"];
 
+/// Steps that come beside another one for the same resource, such as the two halves of a replacement.
+const SIDE_STEPS: [&str; 8] = [
+    "create-replacement",
+    "delete-replaced",
+    "diff",
+    "discard-replaced",
+    "import-replacement",
+    "read-replacement",
+    "refresh",
+    "remove-pending-replace",
+];
+
 /// A stack as deployed, or as a preview would leave it.
 #[derive(Debug)]
 pub struct Input {
@@ -51,7 +63,7 @@ struct Document<'a> {
     checkpoint: Option<Checkpoint<'a>>,
     #[serde(borrow)]
     steps: Option<Vec<RawStep<'a>>>,
-    change_summary: Option<HashMap<String, usize>>,
+    change_summary: Option<Value>,
     diagnostics: Option<Vec<Diagnostic>>,
     config: Option<Value>,
     /// Only the events of `pulumi up --json` have this.
@@ -146,7 +158,8 @@ impl Input {
         let Some(deployment) = document.deployment.or(document.checkpoint.and_then(|saved| saved.latest)) else {
             let steps = document.steps.unwrap_or_default();
             let name = steps.first().and_then(|step| stack_name(&step.urn));
-            let unchanged = document.change_summary.and_then(|counts| counts.get("same").copied()).unwrap_or(0);
+            let unchanged = document.change_summary.and_then(|counts| Field::from(&counts).key("same").number());
+            let unchanged = unchanged.and_then(|count| usize::try_from(count).ok()).unwrap_or(0);
             let omitted = unchanged.saturating_sub(steps.iter().filter(|step| step.op == "same").count());
             let diagnostics = document.diagnostics.iter().flatten();
             let errors: Vec<_> = diagnostics.filter(|line| line.severity.as_deref() == Some("error")).collect();
@@ -240,8 +253,12 @@ fn apply(steps: Vec<RawStep<'_>>) -> Result<(Stack, Stack), Failure> {
             "update" => Step::Update,
             "replace" => Step::Replace,
             "delete" | "discard" => Step::Delete,
-            // The two halves of a replacement, which has a step of its own.
-            _ => continue,
+            op if SIDE_STEPS.contains(&op) => continue,
+            _ => {
+                let problem = format!("the preview has a step of an unknown kind for {}", raw.urn);
+                let hint = "Save it again without editing it. If Pulumi wrote it so, update this command.";
+                return Err(Failure::new(problem, hint));
+            }
         };
         let load = |state: Option<State<'_>>| state.map_or(Ok(None), State::into_resource);
         let reasons = if step == Step::Replace { raw.replace_reasons } else { raw.diff_reasons }.unwrap_or_default();
@@ -262,7 +279,16 @@ fn apply(steps: Vec<RawStep<'_>>) -> Result<(Stack, Stack), Failure> {
         before.extend(old);
         after.extend(new);
     }
+    // Pulumi deletes last, so a tag that passes from one resource to another ends up gone.
+    let wiped: HashSet<_> = before.iter().filter(|old| old.step == Step::Delete).filter_map(tag).collect();
+    after.retain(|new| tag(new).is_none_or(|tag| !wiped.contains(&tag)));
     Ok((Stack::new(before), Stack::new(after)))
+}
+
+/// What an `aws:ec2:Tag` sets, and where.
+fn tag(resource: &Resource) -> Option<[&str; 3]> {
+    let part = |key| resource.get(key).text().filter(|_| resource.kind == Kind::Tag);
+    Some([part("resourceId")?, part("key")?, part("value")?])
 }
 
 /// Drops the outputs that only echo an input which the program no longer sets.

@@ -58,7 +58,10 @@ fn by_convention<'a>(topology: &mut Topology<'a>, tags: &[Tag<'a>]) {
             groups.insert(key, Group { resource: Some(component), role, ..new(key) });
         }
     }
-    for tag in tags.iter().filter(|tag| tag.key == DISCOVERY) {
+    let discovery = || tags.iter().filter(|tag| tag.key == DISCOVERY);
+    // By component, the value that its node class selects.
+    let selected: HashMap<_, _> = discovery().filter_map(|it| Some((&it.holder.parent, it.value.text()?))).collect();
+    for tag in discovery() {
         let key = match (tag.target, tag.value.text()) {
             (Target::Primary(key), _) => key,
             // The value is the cluster's name only by habit.
@@ -72,6 +75,10 @@ fn by_convention<'a>(topology: &mut Topology<'a>, tags: &[Tag<'a>]) {
             },
         };
         let group = groups.entry(key).or_insert_with(|| new(key));
+        let wanted = group.resource.and_then(|component| selected.get(&component.urn));
+        if wanted.zip(tag.value.text()).is_some_and(|(&wanted, value)| wanted != value) {
+            continue;
+        }
         if tag.kind == Kind::Subnet { &mut group.subnets } else { &mut group.security_groups }.push(tag.target);
     }
     for (key, group) in groups {

@@ -131,6 +131,27 @@ fn a_tag_that_karpenter_selects_by() {
 }
 
 #[test]
+fn nodes_of_the_karpenter_component() {
+    let component = ("eks:index:Karpenter", "auto");
+    let tag = |stack: Stack, name, parent, id, value| {
+        stack.add(name, "ec2/tag", parent, json!({"resourceId": id, "key": "karpenter.sh/discovery", "value": value}))
+    };
+    let entry = json!({"clusterName": "main-eks", "principalArn": role("auto"), "type": "EC2_LINUX"});
+    let running = base().add("auto", component.0, ROOT, json!({})).add("entry", "eks/accessEntry", component, entry);
+    let running = running.state("auto", "urn", "urn:pulumi:dev::shop::eks:index:Karpenter::auto");
+    let running = || tag(running.clone(), "own", component, "subnet-a", "main-eks");
+    check(running().change(|it| tag(it, "more", ROOT, "sg-main-asg", "main-eks")), &["drifts Karpenter nodes"]);
+    check(running().change(|it| tag(it, "more", ROOT, "sg-main-asg", "another")), &["disruptions:0"]);
+    check(
+        running().change(|it| tag(it.without("own"), "renamed", component, "subnet-a", "main-eks")),
+        &["drifts Karpenter nodes", "after:[]"],
+    );
+    let named = running().set("main-eks", "name", "main-eks");
+    let replacement = named.change(|it| replace(it, "main-eks", "roleArn", json!("b")));
+    check(replacement, &["replaced control plane", "replaced Karpenter nodes"]);
+}
+
+#[test]
 fn an_incomplete_preview_says_so() {
     let partial = without_sames(base().change(|it| relabel(it, user_data("a=b"))));
     check(
@@ -143,6 +164,7 @@ fn an_incomplete_preview_says_so() {
         ],
     );
     check(without_sames(base().change(|it| it)), &["partial-preview", "!cluster main"]);
+    check(json!({"changeSummary": {"same": 7.0}}), &["7 in all"]);
     let failed = json!({"diagnostics": [{"severity": "error", "message": "hunter2 is wrong [no-endpoint] [hunter2]"}]});
     check(failed, &["error preview-failed", "error no-endpoint the program", "!hunter2"]);
 }

@@ -45,6 +45,7 @@ fn other_files_get_a_clear_message() {
         (&whole.replacen("\"id\":", "\"id\"", 1), "malformed at line 9"),
         (r#"{"name": "shop"}"#, "neither `deployment` nor `steps`"),
         (r#"{"deployment": "hunter2"}"#, "not as Pulumi writes it"),
+        (&busy().to_string().replace(r#""update""#, r#""Update""#), "a step of an unknown kind for urn:"),
         (r#"{"sequence": 0}"#, "stream of engine events"),
         (r#"{"version": 3, "deployment": {}}"#, "the stack is empty, so it holds no EKS cluster"),
         (

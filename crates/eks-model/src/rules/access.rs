@@ -45,8 +45,6 @@ pub enum WindowsPrerequisite {
     ControllerPolicy,
     /// The VPC CNI has `enable-windows-ipam`.
     AddressManagement,
-    /// There are Linux nodes or a Fargate profile for CoreDNS.
-    LinuxCapacity,
 }
 
 /// Checks the `mode` of a cluster that has access entries at `path`.
@@ -109,9 +107,6 @@ pub fn check_windows_prerequisites(path: &str, missing: &[WindowsPrerequisite]) 
                 "The VPC CNI does not manage Windows addresses, so Windows pods get none.",
                 "Set enable-windows-ipam to \"true\" in the ConfigMap kube-system/amazon-vpc-cni.",
             ),
-            WindowsPrerequisite::LinuxCapacity => {
-                ("CoreDNS cannot run on Windows, so pods have no DNS.", "Add a Linux node group or a Fargate profile.")
-            }
         };
         WINDOWS_PREREQUISITE.at(path, problem).remedy(remedy)
     };

@@ -119,7 +119,7 @@ fn controller_role(
 }
 
 impl Karpenter {
-    /// Each subnet's id. Its tag is named after its place, as a preview of a new network knows no more than that.
+    /// Each subnet's id, under the name of its tag.
     async fn subnets_to_tag(&self, preflight: &mut Preflight, facts: &ClusterFacts) -> Vec<(String, Text)> {
         if self.discovery_tags == Some(false) {
             self.subnet_ids.iter().for_each(|_| preflight.unused("subnetIds", "discoveryTags is false."));
@@ -135,8 +135,10 @@ impl Karpenter {
                 ids.map(|ids| ids.iter().map(|id| id.as_str().into()).collect())
             }
         };
-        let ids = preflight.decide("subnetIds", &ids).await.into_iter().flatten().map(|id| id.with(&ids)).collect();
-        named_items(preflight, "subnetIds", ids).await
+        // The preview of a new cluster may lack the tags. That of a running one would show them as deleted.
+        let is_new = preflight.scope.stack().preview && preflight.peek(&facts.endpoint).await.is_none();
+        let known = if is_new { preflight.peek(&ids).await } else { preflight.decide("subnetIds", &ids).await };
+        named_items(preflight, "subnetIds", known.into_iter().flatten().map(|id| id.with(&ids)).collect()).await
     }
 }
 
@@ -197,7 +199,7 @@ impl Component for Karpenter {
         };
         let association = scope.add("controller", association);
 
-        let subnets = subnet_ids.into_iter().map(|(name, id)| (format!("discovery-subnet-{name}"), id));
+        let subnets = subnet_ids.into_iter().map(|(name, id)| (format!("discovery-{name}"), id));
         let group = (self.discovery_tags != Some(false))
             .then(|| ("discovery-securityGroup".to_owned(), facts.primary_group_id.clone()));
         let tag = |(suffix, resource_id): (String, Text)| {

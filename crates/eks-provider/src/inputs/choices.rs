@@ -55,7 +55,7 @@ pub enum AccessEntryType {
     /// The role of nodes outside AWS.
     #[pulumi(rename = "HYBRID_LINUX")]
     HybridLinux,
-    /// The role of SageMaker HyperPod nodes.
+    /// The role of SageMaker HyperPod nodes. It needs a release of the `aws` provider that knows this type.
     #[pulumi(rename = "HYPERPOD_LINUX")]
     HyperpodLinux,
 }

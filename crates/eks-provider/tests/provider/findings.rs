@@ -1,1 +1,78 @@
+//! The rules as a user meets them: through a component, under the path that the user wrote.
 
+use crate::{
+    program::{parse, run},
+    schema::with_field,
+};
+use eks_model::rules;
+use serde_json::{Value as Json, json};
+
+/// The rules that have no case here, with the reason.
+const ELSEWHERE: [(&str, &str); 3] = [
+    ("they depend on today's date", "version-unsupported version-in-extended-support standard-support-ended"),
+    ("they need an earlier update", "template-image-may-toggle"),
+    (
+        "only `pulumi-eks explain` sees enough of a stack",
+        "template-image-toggled mapped-role-has-path pod-identity-policy-with-tags pod-identity-without-linux-nodes",
+    ),
+];
+
+/// Writes out the values that are too long for a case: `$long`, `$huge`, `$many-pairs`, and `$many ITEM` with N in it.
+fn expanded(value: &Json) -> Json {
+    let numbers = 1..=51;
+    match (value, value.as_str().unwrap_or_default()) {
+        (_, "$long") => json!("a".repeat(300)),
+        (_, "$huge") => json!("a".repeat(20_000)),
+        (_, "$many-pairs") => numbers.map(|number| (format!("a{number}"), "b")).collect(),
+        (_, text) if text.starts_with("$many ") => {
+            numbers.map(|number| parse(&text[6..].replacen('N', &number.to_string(), 1))).collect()
+        }
+        (Json::Object(map), _) => map.iter().map(|(key, value)| (key.clone(), expanded(value))).collect(),
+        _ => value.clone(),
+    }
+}
+
+/// Gives each bare component its type as a name, and the inputs that it needs.
+fn completed(case: &Json) -> Json {
+    let entry = |(key, inputs): (&String, &Json)| {
+        let needed = match key.as_str() {
+            "Cluster" => json!({"privateSubnetIds": ["subnet-private-a", "subnet-private-b"]}),
+            "NodeGroup" | "NodeGroupV2" if inputs["cluster"].is_null() => {
+                json!({"cluster": "running", "instanceProfileName": "nodes"})
+            }
+            bare if bare.starts_with(char::is_uppercase) => json!({"cluster": "running"}),
+            _ => return (key.clone(), inputs.clone()),
+        };
+        let given = expanded(inputs).as_object().unwrap().clone().into_iter();
+        (format!("{key} {key}"), given.fold(needed, |inputs, (name, value)| with_field(&inputs, &name, value)))
+    };
+    case.as_object().unwrap().iter().map(entry).collect()
+}
+
+fn cases() -> Vec<(String, Json)> {
+    let cases = parse(include_str!("../findings.yaml"));
+    cases.as_array().unwrap().iter().map(|case| (case[0].as_str().unwrap().to_owned(), completed(&case[1]))).collect()
+}
+
+#[test]
+fn each_case_has_its_findings_and_no_others() {
+    let mut wrong = Vec::new();
+    for (expected, program) in cases() {
+        let run = run(&program);
+        let (mut parts, found) = (expected.split(" | "), run.findings().join(", "));
+        if parts.next() != Some(&found) || !parts.all(|word| run.messages().contains(word)) {
+            wrong.push(format!("expected: {expected}\n   found: {found}\n{}", run.messages()));
+        }
+        let refused = run.journal.resources.last().filter(|_| !run.errors.is_empty());
+        assert!(refused.is_none_or(|last| last.registration.parent.is_none()), "{expected} left children behind");
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn every_rule_has_a_case() {
+    let expected = cases().into_iter().map(|(expected, _)| expected).chain(ELSEWHERE.map(|(_, codes)| codes.to_owned()));
+    let expected = Vec::from_iter(expected).join(" ");
+    let missing = rules::all().map(|rule| rule.code).filter(|code| !expected.split(' ').any(|word| word == *code));
+    assert_eq!(Vec::from_iter(missing), [""; 0]);
+}

@@ -10,5 +10,5 @@ mod fixes;
 mod ordering;
 mod program;
 mod properties;
-mod samples;
+mod schema;
 mod stacks;

@@ -198,8 +198,13 @@ impl Run {
         [&self.errors[..], &self.journal.warnings].concat().join("\n")
     }
 
-    /// The names of everything that a resource waits for, directly or not.
+    /// The names of everything that a resource waits for.
     pub fn awaited_by(&self, resource: &Recorded) -> BTreeSet<String> {
+        self.awaited_urns(resource).iter().map(|urn| urn.name().to_owned()).collect()
+    }
+
+    /// Everything that a resource waits for, directly or not.
+    pub fn awaited_urns(&self, resource: &Recorded) -> BTreeSet<Urn> {
         let (mut seen, mut next) = (BTreeSet::new(), Vec::from_iter(&resource.registration.dependencies));
         while let Some(urn) = next.pop() {
             if seen.insert(urn) {
@@ -207,6 +212,6 @@ impl Run {
                 next.extend(&found.registration.dependencies);
             }
         }
-        seen.into_iter().map(|urn| urn.name().to_owned()).collect()
+        seen.into_iter().cloned().collect()
     }
 }

@@ -1,0 +1,202 @@
+# What the tests that walk the schema set each input to. Switches and enums need no entry: all their values are tried.
+
+# The resources that every context has.
+resources:
+  role aws:iam/role:Role: {}
+  provider pulumi:providers:aws: {}
+  other pulumi:providers:aws: {}
+
+# The inputs beside which each other input is tried.
+contexts:
+  Addon: [{cluster: running, addonName: metrics-server}]
+  Cluster:
+    - {privateSubnetIds: [subnet-private-a, subnet-private-b]}
+    - {subnetIds: [subnet-private-a, subnet-private-b], skipDefaultNodeGroup: true, authenticationMode: API}
+    - {privateSubnetIds: [subnet-private-a, subnet-private-b], fargate: true}
+    - {privateSubnetIds: [subnet-private-a, subnet-private-b], autoMode: {enabled: true}, authenticationMode: API}
+  ClusterCreationRoleProvider: [{}]
+  FargateProfile: [{cluster: running, selectors: [{namespace: first}]}]
+  Karpenter: [{cluster: running}]
+  Kubeconfig: [{cluster: running}]
+  ManagedNodeGroup:
+    - {cluster: running}
+    - {cluster: running, nodeRole: $role, operatingSystem: Bottlerocket}
+    - {cluster: running, nodeRole: $role, operatingSystem: Windows}
+    - {cluster: running, nodeRole: $role, launchTemplate: {id: lt-1, version: "1"}}
+    - {cluster: running, nodeRole: $role, amiId: ami-1, userData: "#!/bin/bash"}
+  NodeGroup: &self-managed
+    - {cluster: running, instanceProfileName: nodes}
+    - {cluster: running, instanceProfileName: nodes, operatingSystem: Bottlerocket}
+    - {cluster: running, instanceProfileName: nodes, operatingSystem: Windows}
+    - {cluster: running, instanceProfileName: nodes, amiId: ami-1, operatingSystem: AL2}
+    - {cluster: running, instanceProfileName: nodes, nodeUserDataOverride: "#!/bin/bash", nodeSecurityGroupId: sg-own}
+  NodeGroupV2: *self-managed
+  NodeGroupSecurityGroup: [{eksCluster: running, vpcId: vpc-1, clusterSecurityGroup: sg-first}]
+  PodIdentity: &identity [{cluster: running, namespace: first, serviceAccount: first, presets: [efs-csi]}]
+  ServiceAccountRole: *identity
+  VpcCniAddon: [{clusterName: running}]
+
+# The required fields of each type.
+least:
+  AccessEntry: {principalArn: "arn:aws:iam::111122223333:role/first"}
+  AccessPolicyAssociation: {policyArn: "arn:aws:eks::aws:cluster-access-policy/AmazonEKSViewPolicy", accessScope: {type: cluster}}
+  AutoModeOptions: {enabled: true}
+  CreationRoleProvider: {role: $role, provider: $provider}
+  MixedInstances: {instanceTypes: [m6i.large]}
+  NodeadmOptions: {contentType: text/x-shellscript, content: "#!/bin/bash"}
+  RoleMapping: {roleArn: "arn:aws:iam::111122223333:role/first", username: first, groups: [first]}
+  StorageClass: {type: gp2}
+  Taint: {value: first, effect: NoSchedule}
+  UserMapping: {userArn: "arn:aws:iam::111122223333:user/first", username: first, groups: [first]}
+
+# A value for each input, under its name or under `Owner.name`.
+values:
+  accessScope: {type: namespace, namespaces: [sample]}
+  addonName: sample-addon
+  addonVersion: v1.2.3-eksbuild.4
+  admins: ["arn:aws:iam::111122223333:role/sample"]
+  amiAlias: bottlerocket@v1.50.0
+  amiId: ami-sample
+  amiType: AL2023_x86_64_NVIDIA
+  autoScalingGroupTags: {scaling: sample}
+  availabilityZones: [us-west-2b]
+  bootstrapExtraArgs: --sample
+  bottlerocketSettings: {settings: {motd: sample}}
+  capacityReservationPreference: none
+  capacityReservationTarget: {capacityReservationId: cr-sample}
+  capacityType: SPOT
+  cloudFormationTags: {formation: sample}
+  cluster: running-sample
+  clusterIngressRule: sgr-sample
+  clusterIngressRuleId: sgr-sample
+  clusterName: running-sample
+  clusterSecurityGroup: sg-sample
+  clusterSecurityGroupTags: {group: sample}
+  clusterTags: {cluster: sample}
+  clusterVersion: "1.34"
+  configurationValues: {priorityClassName: sample}
+  content: "#!/bin/bash\necho sample"
+  contentType: text/cloud-boothook
+  controlPlaneScalingConfig: {tier: tier-2xl}
+  controlPlaneSubnetIds: [subnet-sample-a, subnet-sample-b]
+  CreationRoleProvider.provider: $other
+  defaultInstanceWarmup: 77
+  desiredCapacity: 1
+  diskSize: 77
+  effect: NoExecute
+  eksCluster: running-sample
+  enabledClusterLogTypes: [scheduler]
+  encryptionConfigKeyArn: arn:aws:kms:us-west-2:111122223333:key/sample
+  eniConfigLabelDef: sample/zone
+  eniMtu: 1500
+  env: {NAME: sample}
+  extraNodeSecurityGroups: [sg-sample]
+  fargateProfileName: sample
+  groups: [sample]
+  hostedZoneArns: ["arn:aws:route53:::hostedzone/sample"]
+  inlinePolicy: {Statement: [{Effect: Allow, Action: "s3:GetObject", Resource: "arn:aws:s3:::sample/*"}]}
+  instanceProfile: sample
+  instanceProfileName: sample
+  instanceRefresh: {strategy: Rolling, preferences: {skipMatching: true}}
+  instanceRole: arn:aws:iam::111122223333:role/sample
+  instanceRoles: ["arn:aws:iam::111122223333:role/sample"]
+  instanceTags: {instance: sample}
+  instanceType: m7i.xlarge
+  instanceTypes: [m7i.xlarge]
+  iopsPerGb: 7
+  ipFamily: ipv6
+  keyName: sample
+  kmsKeyId: arn:aws:kms:us-west-2:111122223333:key/sample
+  kubeletExtraArgs: --sample=1
+  kubernetesGroups: [sample]
+  kubernetesServiceIpAddressRange: 172.29.0.0/16
+  labels: {label: sample}
+  launchTemplate: {id: lt-sample, version: "2"}
+  launchTemplateTagSpecifications: [{resourceType: volume, tags: {specified: sample}}]
+  logFile: /var/log/sample
+  logLevel: ERROR
+  logRetentionDays: 14
+  ManagedNodeGroup.taints: [{key: taint, value: sample, effect: NO_EXECUTE}]
+  maxSize: 7
+  metadata: {labels: {label: sample}}
+  metadataOptions: {httpPutResponseHopLimit: 3}
+  minRefreshPercentage: 77
+  minSize: 0
+  mountOptions: [sample]
+  name: sample
+  namespace: sample
+  nodeAmiId: ami-sample
+  nodeGroupName: sample
+  nodeGroupNamePrefix: sample
+  nodePools: [system]
+  nodePublicKey: ssh-ed25519 sample
+  nodeRepairConfig: {enabled: true}
+  nodeRole: arn:aws:iam::111122223333:role/sample
+  nodeRoleArn: arn:aws:iam::111122223333:role/sample
+  nodeRootVolumeIops: 3100
+  nodeRootVolumeKmsKeyId: arn:aws:kms:us-west-2:111122223333:key/sample
+  nodeRootVolumeSize: 77
+  nodeRootVolumeThroughput: 177
+  nodeRootVolumeType: standard
+  nodeSecurityGroup: sg-sample
+  nodeSecurityGroupId: sg-sample
+  nodeSecurityGroupTags: {nodes: sample}
+  nodeSubnetIds: [subnet-sample-a]
+  nodeUserData: "#!/bin/bash\necho sample"
+  nodeUserDataOverride: "#!/bin/bash\necho sample"
+  onDemandBaseCapacity: 1
+  onDemandPercentageAboveBaseCapacity: 77
+  permissionsBoundary: arn:aws:iam::111122223333:policy/sample
+  placementGroupAvailabilityZone: us-west-2b
+  podExecutionRoleArn: arn:aws:iam::111122223333:role/sample
+  podIdentityAssociations: [{roleArn: "arn:aws:iam::111122223333:role/sample", serviceAccount: sample}]
+  policyArn: arn:aws:eks::aws:cluster-access-policy/AmazonEKSEditPolicy
+  policyArns: ["arn:aws:iam::111122223333:policy/sample"]
+  presets: [ebs-csi]
+  primarySecurityGroupTags: {primary: sample}
+  principalArn: arn:aws:iam::111122223333:role/sample
+  privateSubnetIds: [subnet-sample-a, subnet-sample-b]
+  profile: sample
+  profileName: sample
+  provisioner: sample.csi.invalid
+  proxy: http://sample.invalid:3128
+  publicAccessCidrs: [8.8.4.0/24]
+  publicSubnetIds: [subnet-public-sample-a, subnet-public-sample-b]
+  reclaimPolicy: Retain
+  region: eu-north-1
+  releaseVersion: 1.35.0-20260101
+  remoteAccess: {ec2SshKey: sample, sourceSecurityGroupIds: [sg-sample]}
+  remoteNetworkConfig: {remoteNodeNetworks: {cidrs: [172.17.0.0/18]}}
+  Addon.resolveConflictsOnCreate: NONE
+  Addon.resolveConflictsOnUpdate: PRESERVE
+  role: arn:aws:iam::111122223333:role/sample
+  roleArn: arn:aws:iam::111122223333:role/sample
+  roleName: sample
+  scalingConfig: {minSize: 1, desiredSize: 3, maxSize: 7}
+  selectors: [{namespace: sample}]
+  serviceAccount: sample
+  serviceAccountRoleArn: arn:aws:iam::111122223333:role/sample
+  serviceRole: arn:aws:iam::111122223333:role/sample
+  spotAllocationStrategy: lowest-price
+  spotPrice: "0.77"
+  StorageClass.type: sc1
+  subnetIds: [subnet-sample-a, subnet-sample-b]
+  tags: {tag: sample}
+  targetRoleArn: arn:aws:iam::444455556666:role/sample
+  updateConfig: {maxUnavailablePercentage: 77}
+  upgradePolicy: {supportType: EXTENDED}
+  userArn: arn:aws:iam::111122223333:user/sample
+  userData: "#!/bin/bash\necho sample"
+  username: sample
+  value: sample
+  version: "1.34"
+  CoreDnsAddonOptions.version: v1.2.3-eksbuild.4
+  KubeProxyAddonOptions.version: v1.2.3-eksbuild.4
+  vethPrefix: smp
+  volumeBindingMode: Immediate
+  vpcId: vpc-sample
+  warmEniTarget: 7
+  warmIpTarget: 7
+  warmPrefixTarget: 7
+  zonalShiftConfig: {enabled: true}
+  zones: [us-west-2b]

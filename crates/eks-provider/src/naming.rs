@@ -4,7 +4,6 @@
 //! with it the tag or attachment that the child at the new place has just made.
 
 use crate::{inputs::Text, preflight::Preflight};
-use pulumi_component::{Urn, Value};
 use std::collections::HashSet;
 
 /// Eight hex digits that stand for `text` in a resource's name.
@@ -12,34 +11,18 @@ pub fn short_hash(text: &str) -> String {
     sha1_smol::Sha1::from(text).digest().to_string().chars().take(8).collect()
 }
 
-/// The one `aws` resource that an item comes from.
-fn source(item: &Value) -> Option<Urn> {
-    let mut sources = item.all_marks().dependencies.into_iter();
-    sources.next().filter(|first| sources.next().is_none() && first.type_token().starts_with("aws:"))
-}
-
 /// A name for each of `items`, or none for one that repeats an earlier item.
 ///
-/// An item that the program passes in the list `input` as the output of one resource is named after that resource, which
-/// a preview knows. Any other is named after its value, and after its place only in a preview that lacks the value.
-pub async fn item_names(preflight: &mut Preflight, input: &str, items: &[Text]) -> Vec<Option<String>> {
-    let sources: Vec<_> = match preflight.scope.raw_inputs().get(input).map(Value::bare) {
-        Some(Value::List(given)) if given.len() == items.len() => given.iter().map(source).collect(),
-        _ => vec![None; items.len()],
-    };
+/// Only the value names an item, so it keeps its child however the program comes by it. A preview that lacks the value
+/// shows the child under its place.
+pub async fn item_names(preflight: &mut Preflight, items: &[Text]) -> Vec<Option<String>> {
     let (mut names, mut seen) = (Vec::new(), HashSet::new());
-    let mut uses = std::collections::HashMap::new();
-    sources.iter().flatten().for_each(|source| *uses.entry(source.name()).or_insert(0) += 1);
-    for (index, (item, source)) in items.iter().zip(&sources).enumerate() {
+    for (index, item) in items.iter().enumerate() {
         let value = preflight.peek(item).await;
-        let secret = item.marks().is_some_and(|marks| marks.secret);
-        let name = match (source.as_ref().map(Urn::name).filter(|name| uses.get(name) == Some(&1)), &value) {
-            (Some(source), _) => source.to_owned(),
-            (None, Some(value)) if secret => short_hash(value),
-            (None, Some(value)) => {
-                format!("{}-{}", value.rsplit(['/', ':']).next().unwrap_or(value), short_hash(value))
-            }
-            (None, None) => index.to_string(),
+        let name = match &value {
+            Some(value) if item.marks().is_some_and(|marks| marks.secret) => short_hash(value),
+            Some(value) => format!("{}-{}", value.rsplit(['/', ':']).next().unwrap_or(value), short_hash(value)),
+            None => index.to_string(),
         };
         names.push(value.is_none_or(|value| seen.insert(value)).then_some(name));
     }
@@ -47,7 +30,7 @@ pub async fn item_names(preflight: &mut Preflight, input: &str, items: &[Text]) 
 }
 
 /// Each distinct one of `items` under its name, as [`item_names`] gives it.
-pub async fn named_items(preflight: &mut Preflight, input: &str, items: Vec<Text>) -> Vec<(String, Text)> {
-    let names = item_names(preflight, input, &items).await;
+pub async fn named_items(preflight: &mut Preflight, items: Vec<Text>) -> Vec<(String, Text)> {
+    let names = item_names(preflight, &items).await;
     names.into_iter().zip(items).filter_map(|(name, item)| Some((name?, item))).collect()
 }

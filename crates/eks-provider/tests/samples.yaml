@@ -32,7 +32,7 @@ contexts:
     - {cluster: running, instanceProfileName: nodes, nodeUserDataOverride: "#!/bin/bash", nodeSecurityGroupId: sg-own}
   NodeGroupV2: *self-managed
   NodeGroupSecurityGroup: [{eksCluster: running, vpcId: vpc-1, clusterSecurityGroup: sg-first}]
-  PodIdentity: &identity [{cluster: running, namespace: first, serviceAccount: first, presets: [efs-csi]}]
+  PodIdentity: &identity [{cluster: running, namespace: first, serviceAccount: first, presets: [efs-csi-driver]}]
   ServiceAccountRole: *identity
   VpcCniAddon: [{clusterName: running}]
 
@@ -152,7 +152,7 @@ values:
   podIdentityAssociations: [{roleArn: "arn:aws:iam::111122223333:role/sample", serviceAccount: sample}]
   policyArn: arn:aws:eks::aws:cluster-access-policy/AmazonEKSEditPolicy
   policyArns: ["arn:aws:iam::111122223333:policy/sample"]
-  presets: [ebs-csi]
+  presets: [ebs-csi-driver]
   primarySecurityGroupTags: {primary: sample}
   principalArn: arn:aws:iam::111122223333:role/sample
   privateSubnetIds: [subnet-sample-a, subnet-sample-b]

@@ -1,6 +1,7 @@
 //! The authentication mode, `aws-auth`, and whether nodes are let in.
 
 use super::{plainly, when};
+use crate::image::OperatingSystem;
 use crate::arn::Arn;
 use crate::authentication::{AuthenticationMode, EntryType};
 use crate::finding::Finding;
@@ -34,17 +35,9 @@ rules! {
         "Linux and Windows nodes share a role, which can be admitted as only one of them. Windows pods may lack DNS.",
         "Give the Windows nodes a role of their own.";
     WINDOWS_PREREQUISITE: Warning, "windows-prerequisite",
-        "The cluster lacks something that Windows nodes need. Their pods get no address or no DNS.",
-        "Add what is missing, unless it is managed elsewhere.";
-}
-
-/// What a cluster needs before Windows pods work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WindowsPrerequisite {
-    /// The cluster role has `AmazonEKSVPCResourceController`.
-    ControllerPolicy,
-    /// The VPC CNI has `enable-windows-ipam`.
-    AddressManagement,
+        "Windows pods get no address unless the cluster's role has AmazonEKSVPCResourceController and the VPC CNI has \
+         enable-windows-ipam.",
+        "Set `windowsSupport: true` on the cluster, unless both are managed elsewhere.";
 }
 
 /// Checks the `mode` of a cluster that has access entries at `path`.
@@ -95,22 +88,9 @@ pub fn check_node_entry_type(path: &str, declared: EntryType, needed: EntryType)
     })
 }
 
-/// Reports what the cluster of a Windows group is known to be `missing`.
-pub fn check_windows_prerequisites(path: &str, missing: &[WindowsPrerequisite]) -> Vec<Finding> {
-    let finding = |prerequisite: &WindowsPrerequisite| {
-        let (problem, remedy) = match prerequisite {
-            WindowsPrerequisite::ControllerPolicy => (
-                "The cluster role lacks a policy without which Windows pods get no address.",
-                "Attach AmazonEKSVPCResourceController to the cluster role.",
-            ),
-            WindowsPrerequisite::AddressManagement => (
-                "The VPC CNI does not manage Windows addresses, so Windows pods get none.",
-                "Set enable-windows-ipam to \"true\" in the ConfigMap kube-system/amazon-vpc-cni.",
-            ),
-        };
-        WINDOWS_PREREQUISITE.at(path, problem).remedy(remedy)
-    };
-    missing.iter().map(finding).collect()
+/// Checks that the cluster of a group that runs `os` has Windows support if the group needs it.
+pub fn check_windows_support(path: &str, os: OperatingSystem, supported: bool) -> Vec<Finding> {
+    super::plainly(os == OperatingSystem::Windows && !supported, &WINDOWS_PREREQUISITE, path)
 }
 
 #[test]
@@ -136,7 +116,7 @@ fn cases() {
             (check_node_entry_type("p", EntryType::Ec2Linux, EntryType::Ec2Linux), ""),
             (check_node_entry_type("p", EntryType::Standard, EntryType::Ec2Linux), "node-entry-type p | EC2_LINUX"),
             (
-                check_windows_prerequisites("p", &[WindowsPrerequisite::AddressManagement]),
+                check_windows_support("p", OperatingSystem::Windows, false),
                 "windows-prerequisite p | ipam",
             ),
         ],

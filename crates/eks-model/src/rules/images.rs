@@ -173,14 +173,17 @@ pub fn check_release(path: &str, release: &str, ami: AmiType, version: Kubernete
     match ami.ssm_parameter(version, Some(release)) {
         Err(ImageError::WindowsRelease) => Vec::new(),
         Err(error) => vec![INVALID_RELEASE.at(path, format!("There is no image for {}: {error}.", quoted(release)))],
-        Ok(_) => {
-            when(ami.os() != OperatingSystem::Bottlerocket && !release.starts_with(&format!("{version}.")), || {
-                let problem =
-                    format!("{} is not a release for Kubernetes {version}. EKS may refuse it.", quoted(release));
-                RELEASE_OF_OTHER_VERSION.at(path, problem)
-            })
-        }
+        Ok(_) => check_release_version(path, release, ami.os(), version),
     }
+}
+
+/// Checks that a release is one for the group's Kubernetes `version`. Those of Bottlerocket do not say.
+pub fn check_release_version(path: &str, release: &str, os: OperatingSystem, version: KubernetesVersion) -> Vec<Finding> {
+    let fits = release.strip_prefix(&version.to_string()).is_some_and(|rest| rest.starts_with(['.', '-']));
+    when(os != OperatingSystem::Bottlerocket && !fits, || {
+        let problem = format!("{} is not a release for Kubernetes {version}. EKS may refuse it.", quoted(release));
+        RELEASE_OF_OTHER_VERSION.at(path, problem)
+    })
 }
 
 #[test]

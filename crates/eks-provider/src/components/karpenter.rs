@@ -138,7 +138,7 @@ impl Karpenter {
         // The preview of a new cluster may lack the tags. That of a running one would show them as deleted.
         let is_new = preflight.scope.stack().preview && preflight.peek(&facts.endpoint).await.is_none();
         let known = if is_new { preflight.peek(&ids).await } else { preflight.decide("subnetIds", &ids).await };
-        named_items(preflight, "subnetIds", known.into_iter().flatten().map(|id| id.with(&ids)).collect()).await
+        named_items(preflight, known.into_iter().flatten().map(|id| id.with(&ids)).collect()).await
     }
 }
 

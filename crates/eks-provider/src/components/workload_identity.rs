@@ -156,7 +156,7 @@ impl IdentityArgs {
         preflight.check_items("policyArns", &self.policy_arns, |path, arn| general::check_arn(path, arn));
         if let Some(arns) = &self.policy_arns {
             let arns = preflight.decide("policyArns", arns).await.unwrap_or_default();
-            let named = named_items(preflight, "policyArns", arns).await;
+            let named = named_items(preflight, arns).await;
             role.attached = named.into_iter().map(|(name, arn)| (format!("policy-{name}"), arn)).collect();
         }
         if let Some(policy) = &self.inline_policy {

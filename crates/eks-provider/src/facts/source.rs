@@ -4,7 +4,7 @@ use super::ClusterFacts;
 use crate::{
     aws::{eks, lookups::GetCluster},
     components::cluster::{Cluster, CoreData},
-    inputs::{Text, named::Held},
+    inputs::{Text, named::{Held, Identified}},
     preflight::{Preflight, is_not_found, lookup_failed, refusal},
 };
 use eks_model::{arn::Arn, finding::Finding, rules::general};
@@ -58,7 +58,7 @@ impl Decode for ClusterInput {
 impl Describe for ClusterInput {
     fn describe(types: &mut Types) -> Json {
         let component = types.external(format!("#/resources/{}", Cluster::TYPE));
-        one_of([component, CoreData::describe(types), Held::<eks::Cluster>::describe(types), String::describe(types)])
+        one_of([component, CoreData::describe(types), Held::<eks::Cluster>::describe(types), String::describe(types), Identified::describe(types)])
     }
 }
 

@@ -128,7 +128,7 @@ impl<K: Kind> Encode for Named<K> {
 /// Anything that has a resource's id, such as the result of a lookup.
 #[derive(Describe)]
 #[expect(dead_code, reason = "`Named` reads it")]
-struct Identified {
+pub struct Identified {
     /// The resource's id.
     id: String,
 }

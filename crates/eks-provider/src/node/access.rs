@@ -23,7 +23,7 @@ use eks_model::{
     image::OperatingSystem,
     rules::{
         self,
-        access::{ENTRY_SHARED_BY_GROUPS, WindowsPrerequisite},
+        access::ENTRY_SHARED_BY_GROUPS,
     },
 };
 use pulumi_component::{Output, Record, Scope, apply};
@@ -66,10 +66,7 @@ pub fn check_cluster_side(
         Vec::from_iter(other.map(|other| rules::access::shared_with_windows(&path, &other)))
     });
     check!(preflight, path = paths.1, |os, known = facts.has_core(), supported = facts.has_switch("windowsSupport")| {
-        let missing = [WindowsPrerequisite::ControllerPolicy, WindowsPrerequisite::AddressManagement];
-        let lacking = *os == OperatingSystem::Windows && *known && !supported;
-        let findings = rules::access::check_windows_prerequisites(&path, if lacking { &missing } else { &[] });
-        findings.into_iter().map(|finding| finding.remedy("Set `windowsSupport: true` on the cluster.")).collect()
+        rules::access::check_windows_support(&path, *os, *supported || !known)
     });
 }
 

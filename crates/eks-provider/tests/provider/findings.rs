@@ -13,7 +13,8 @@ const ELSEWHERE: [(&str, &str); 3] = [
     ("they need an earlier update", "template-image-may-toggle"),
     (
         "only `pulumi-eks explain` sees enough of a stack",
-        "template-image-toggled mapped-role-has-path pod-identity-policy-with-tags pod-identity-without-linux-nodes",
+        "template-image-toggled mapped-role-has-path several-cluster-tagged-groups \
+         pod-identity-policy-with-tags pod-identity-without-linux-nodes",
     ),
 ];
 
@@ -27,6 +28,7 @@ fn expanded(value: &Json) -> Json {
         (_, text) if text.starts_with("$many ") => {
             numbers.map(|number| parse(&text[6..].replacen('N', &number.to_string(), 1))).collect()
         }
+        (Json::Array(items), _) => items.iter().map(expanded).collect(),
         (Json::Object(map), _) => map.iter().map(|(key, value)| (key.clone(), expanded(value))).collect(),
         _ => value.clone(),
     }
@@ -46,7 +48,8 @@ fn completed(case: &Json) -> Json {
         let given = expanded(inputs).as_object().unwrap().clone().into_iter();
         (format!("{key} {key}"), given.fold(needed, |inputs, (name, value)| with_field(&inputs, &name, value)))
     };
-    case.as_object().unwrap().iter().map(entry).collect()
+    let given = case.as_object().unwrap().iter().map(entry);
+    [("config".to_owned(), json!({"eks:edition": 2027}))].into_iter().chain(given).collect()
 }
 
 fn cases() -> Vec<(String, Json)> {
@@ -61,7 +64,7 @@ fn each_case_has_its_findings_and_no_others() {
         let run = run(&program);
         let (mut parts, found) = (expected.split(" | "), run.findings().join(", "));
         if parts.next() != Some(&found) || !parts.all(|word| run.messages().contains(word)) {
-            wrong.push(format!("expected: {expected}\n   found: {found}\n{}", run.messages()));
+            wrong.push(format!("expected: {expected}\n   found: {found}"));
         }
         let refused = run.journal.resources.last().filter(|_| !run.errors.is_empty());
         assert!(refused.is_none_or(|last| last.registration.parent.is_none()), "{expected} left children behind");

@@ -8,7 +8,7 @@ use proptest::{
     collection::{btree_map, vec},
     prelude::*,
     sample::{Index, select},
-    test_runner::{Config, TestRng, TestRunner},
+    test_runner::{Config, TestError, TestRng, TestRunner},
 };
 use pulumi_component::Value;
 use serde_json::{Value as Json, json};
@@ -67,7 +67,9 @@ fn public(value: &Json) -> Json {
 
 /// The first place in which the canary can be read.
 fn leak(run: &Run) -> Option<String> {
-    let registered = run.stack().into_iter().map(|(urn, inputs)| format!("{urn} {}", public(&inputs)));
+    // Pulumi has no secret ids, so the id of a resource that is read is left out.
+    let shown = |(urn, inputs): (String, Json)| format!("{urn} {}", public(&with_field(&inputs, "$read", json!(""))));
+    let registered = run.stack().into_iter().map(shown);
     let outputs = run.outputs.values().flatten();
     let outputs = outputs.map(|(name, value): (_, &Value)| format!("output {name} {}", public(&json_of(value))));
     registered.chain(outputs).chain([run.messages()]).find(|text| text.contains(CANARY))
@@ -128,6 +130,8 @@ fn any_inputs_yield_resources_or_findings() {
             }
             check(&program).map_err(TestCaseError::fail)
         });
-        result.unwrap_or_else(|failure| panic!("{component}: {failure}"));
+        if let Err(TestError::Fail(reason, _) | TestError::Abort(reason)) = result {
+            panic!("{component}: {reason}");
+        }
     }
 }

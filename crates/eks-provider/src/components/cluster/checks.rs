@@ -12,6 +12,7 @@ use crate::{
     preflight::{Preflight, check, today},
     role::partition,
 };
+use eks_model::image::OperatingSystem;
 use eks_model::{
     arn::Arn,
     rules::{
@@ -58,7 +59,9 @@ pub fn check(preflight: &mut Preflight, args: &Cluster, shape: &Shape, writes_ku
         preflight.report(rules::access::check_entries_mode("remoteNetworkConfig", shape.mode));
         preflight.exclusive([("remoteNetworkConfig", true), ("ipFamily", shape.ipv6)]);
     }
-    preflight.exclusive([("windowsSupport", args.windows_support == Some(true)), ("ipFamily", shape.ipv6)]);
+    if shape.ipv6 && args.windows_support == Some(true) {
+        preflight.report(rules::ipv6::check_operating_system("windowsSupport", OperatingSystem::Windows));
+    }
 }
 
 fn check_version(preflight: &mut Preflight, args: &Cluster, shape: &Shape) {

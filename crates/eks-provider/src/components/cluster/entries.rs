@@ -164,7 +164,7 @@ impl Declared {
             preflight.report(rules::access::check_entries_mode("admins", shape.mode));
             let admins = items("admins", admins);
             let arns: Vec<_> = admins.iter().map(|(_, arn)| arn.clone()).collect();
-            let names = item_names(preflight, "admins", &arns).await;
+            let names = item_names(preflight, &arns).await;
             for (name, (path, arn)) in names.into_iter().zip(admins).filter_map(|(name, admin)| Some((name?, admin))) {
                 entries
                     .push((format!("admin-{name}"), with_policy(&scope, arn, "admin", "AmazonEKSClusterAdminPolicy")));
@@ -210,7 +210,7 @@ impl Declared {
             .unwrap_or_default();
         let ids: Vec<_> = roles.iter().map(|role| role.id(&scope)).collect();
         let mut entries = Vec::new();
-        for (name, role) in item_names(preflight, "instanceRoles", &ids).await.into_iter().zip(&roles) {
+        for (name, role) in item_names(preflight, &ids).await.into_iter().zip(&roles) {
             if let Some(name) = name
                 && !self.covers(preflight, &role.id(&scope)).await
             {

@@ -31,7 +31,7 @@ use crate::{
 };
 use eks_model::{
     image::{AmiType, OperatingSystem},
-    rules::access::{WindowsPrerequisite, check_windows_prerequisites},
+    rules::access::check_windows_support,
 };
 use pulumi_component::{Map, Output, apply};
 
@@ -116,10 +116,8 @@ impl Plan {
                 &facts,
             )
             .await;
-            if os.now() == Some(&OperatingSystem::Windows) && args.windows_support != Some(true) {
-                let missing = [WindowsPrerequisite::ControllerPolicy, WindowsPrerequisite::AddressManagement];
-                preflight.report(check_windows_prerequisites("windowsSupport", &missing));
-            }
+            let supported = args.windows_support == Some(true);
+            preflight.check("windowsSupport", &os, move |path, os| check_windows_support(path, *os, supported));
         }
 
         let entries = entries::Declared::plan(preflight, args, &shape, &existing.exists).await;

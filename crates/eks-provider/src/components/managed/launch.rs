@@ -11,7 +11,7 @@ use crate::{
         List, Maybe, Tags, Text, field, filled, is_on,
         mirrored::{GroupTemplate, RemoteAccess},
         named::ids,
-        tags, version_text,
+        parsed, tags, version_text,
     },
     naming::named_items,
     node::{
@@ -215,6 +215,11 @@ impl Launch {
             group.version = version_text(&node.version)
                 .or_else(|| args.launch_template.is_none().then(|| facts.version.with(&facts.veil)));
             group.release_version = node.release_version.clone();
+            if let (Some(release), Some(version)) = (filled(&node.release_version), &group.version) {
+                check!(preflight, path = "releaseVersion", |release, os = image.os, version = parsed(version)| {
+                    rules::images::check_release_version(&path, release, *os, *version)
+                });
+            }
             if args.launch_template.is_none() {
                 preflight.check("amiType", &filled(&node.ami_type), |path, given| {
                     launch_templates::check_ami_type(path, given, false)
@@ -284,7 +289,7 @@ impl Launch {
             Some(sources) => {
                 let path = "remoteAccess.sourceSecurityGroupIds";
                 let ids = preflight.decide(path, &sources).await.into_iter().flatten().map(|id| id.with(&sources));
-                Some(named_items(preflight, path, ids.collect()).await)
+                Some(named_items(preflight, ids.collect()).await)
             }
             None => None,
         };

@@ -66,7 +66,7 @@ def _keep_ignored(inputs: Properties, outputs: Properties, paths: list[str]) -> 
         target: Any = inputs
         for parent in parents:
             source, target = (side.get(parent) if isinstance(side, dict) else None for side in (source, target))
-        if isinstance(source, dict) and isinstance(target, dict) and last in source and last in target:
+        if isinstance(source, dict) and isinstance(target, dict) and last in source:
             target[last] = source[last]
     return inputs
 

@@ -206,6 +206,11 @@ class Stack:
             dependencies = {"@pulumi/eks": f"file:{sdks.NODEJS.archive()}"}
             (self.folder / "package.json").write_text(json.dumps({"dependencies": dependencies}))
 
+    def use_published_sdks(self) -> None:
+        """Takes our SDK out of a project that names it."""
+        for sdk in (sdks.NODEJS, sdks.PYTHON):
+            (self.folder / sdk.manifest).unlink(missing_ok=True)
+
     def type_check(self, fails: bool = False) -> Result:
         """Runs `tsc --strict` or `mypy --strict` on the program, against the SDK that it would be deployed with."""
         return self.run(*type_checks.command(self.folder), fails=fails)

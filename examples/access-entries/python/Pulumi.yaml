@@ -1,0 +1,9 @@
+name: access-entries
+runtime:
+  name: python
+  options: { virtualenv: venv }
+description: Managed groups on a cluster that has access entries and lists no instance roles.
+
+config:
+  aws:region: { value: us-west-2 }
+  eks:edition: { value: "2027" }

@@ -1,0 +1,9 @@
+name: platform
+runtime:
+  name: python
+  options: { virtualenv: venv }
+description: A cluster that other stacks add nodes to.
+
+config:
+  aws:region: { value: us-west-2 }
+  eks:edition: { value: "2027" }

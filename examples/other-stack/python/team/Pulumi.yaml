@@ -1,0 +1,9 @@
+name: team
+runtime:
+  name: python
+  options: { virtualenv: venv }
+description: Nodes and an add-on for the cluster of the platform stack.
+
+config:
+  aws:region: { value: us-west-2 }
+  eks:edition: { value: "2027" }

@@ -1,0 +1,9 @@
+name: primary-group-tags
+runtime:
+  name: python
+  options: { virtualenv: venv }
+description: Tags on the security group that EKS makes, with Karpenter's discovery tag on that group alone.
+
+config:
+  aws:region: { value: us-west-2 }
+  eks:edition: { value: "2027" }

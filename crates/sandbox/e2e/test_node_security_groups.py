@@ -1,7 +1,7 @@
 """Security groups that exist already reach the nodes, in whatever form a program holds them."""
 
 from harness import Step
-from holdings import attached_groups, node_group, primary_group
+from holdings import attached_groups, primary_group
 
 DATABASE, SHARED = "database-clients-*", "default"
 MANAGED_GROUP_UPDATED = {

@@ -43,6 +43,10 @@ pub fn between<'a>(old: &'a Resource, new: &'a Resource) -> Vec<(&'a str, Cause)
         }
         let mut found = Vec::new();
         leaves(key.to_owned(), if is.is_absent() { was } else { old.get(key) }, is, &mut found);
+        if was.is_absent() && new.step == Step::Update {
+            // The program now sets a part of what AWS chose. The rest stays.
+            found.retain(|cause| cause.after != Some(Field::Absent.show()));
+        }
         if found.is_empty() && is_reason && !is.is_absent() {
             // The resource drifted from the program, or else a secret changed.
             leaves(key.to_owned(), old.actual(key), is, &mut found);

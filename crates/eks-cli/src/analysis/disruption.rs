@@ -42,8 +42,9 @@ pub fn control_plane(old: &Stack, before: Option<&Cluster<'_>>, after: Option<&C
     let gone = before.iter().flat_map(|it| &it.addons).filter(|addon| addon.step == Step::Delete);
     for addon in after.iter().flat_map(|it| &it.addons).chain(gone) {
         let change = plain(&format!("add-on {}", addon.get("addonName").show()), old, addon);
-        // With `preserve`, the add-on's pods outlive it.
-        let stays = addon.get("preserve").flag() == Some(true);
+        // With `preserve`, the add-on's pods outlive it, but not their cluster.
+        let is_lost = cluster.is_some_and(|it| !it.external && matches!(it.step, Step::Replace | Step::Delete));
+        let stays = !is_lost && addon.get("preserve").flag() == Some(true);
         changes.extend(change.map(|change| Change { disruptive: change.disruptive && !stays, ..change }));
     }
     changes

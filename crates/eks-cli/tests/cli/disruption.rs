@@ -114,6 +114,23 @@ fn the_control_plane() {
 }
 
 #[test]
+fn a_preserved_add_on_lasts_as_long_as_its_cluster() {
+    let addon = json!({"clusterName": "main-eks", "addonName": "coredns", "preserve": true});
+    let stack = base().add("dns", "eks/addon", ROOT, addon);
+    check(stack.clone().change(|it| it.without("dns")), &["deleted add-on coredns", "disruptions:0"]);
+    check(stack.preview(&Stack::default()), &["deleted add-on coredns", "disruptions:4"]);
+}
+
+#[test]
+fn setting_part_of_a_block_leaves_the_rest() {
+    let chosen = base().mode("CONFIG_MAP").state("main-eks", "inputs/accessConfig", Value::Null);
+    check(
+        chosen.change(|it| it.set("main-eks", "accessConfig", json!({"authenticationMode": "API_AND_CONFIG_MAP"}))),
+        &["in-place control plane null [{property:accessConfig.authenticationMode", "!bootstrap"],
+    );
+}
+
+#[test]
 fn a_tag_that_karpenter_selects_by() {
     let tag = |stack: Stack, id: &str, key| {
         stack.add(&format!("tag-{id}"), "ec2/tag", ROOT, json!({"resourceId": id, "key": key, "value": "main-eks"}))

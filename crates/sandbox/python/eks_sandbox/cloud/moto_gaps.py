@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from moto.autoscaling.models import FakeAutoScalingGroup
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.core.responses import ActionResult
 from moto.ec2.models.instances import Instance
+from moto.ec2.models.launch_templates import LaunchTemplateBackend
+from moto.ec2.models.subnets import Subnet
 from moto.ec2.responses import EC2Response
 from moto.moto_api._internal import mock_random
 
@@ -26,6 +29,19 @@ def _keeping_settings(original: Callable[[Any], ActionResult]) -> Callable[[Any]
         return result
 
     return answer
+
+
+def _reaching_capacity(original: Callable[..., None]) -> Callable[..., None]:
+    """moto rounds both the on-demand and the spot share down, and stays an instance short. Weights are not counted."""
+
+    def resize(group: Any, capacity: int | None) -> None:
+        policy, group.mixed_instances_policy = group.mixed_instances_policy, None
+        try:
+            original(group, capacity)
+        finally:
+            group.mixed_instances_policy = policy
+
+    return resize
 
 
 def _with_size(original: Callable[..., None]) -> Callable[..., None]:
@@ -70,6 +86,23 @@ def _delete_placement_group(call: Any) -> ActionResult:
     return ActionResult({})
 
 
+def _ipv6_blocks(subnet: Any) -> list[dict[str, Any]]:
+    """moto nests each block's state once too often, so that no client sees it as associated."""
+    blocks = subnet.ipv6_cidr_block_associations.values()
+    return [block for block in blocks if block["ipv6CidrBlockState"]["State"] == "associated"]
+
+
+def _without_own_tags(original: Callable[..., Any]) -> Callable[..., Any]:
+    """moto copies a template's own tags into the list of those for what it launches."""
+
+    def create(backend: Any, name: str, description: str, data: dict[str, Any], tags: dict[str, Any]) -> Any:
+        if tags:
+            del data["TagSpecifications"][-len(tags) :]
+        return original(backend, name, description, data, tags)
+
+    return create
+
+
 def fill() -> None:
     ec2: Any = EC2Response
     ec2.create_placement_group = _create_placement_group
@@ -80,5 +113,11 @@ def fill() -> None:
     responses.update_auto_scaling_group = _keeping_settings(responses.update_auto_scaling_group)
     responses.start_instance_refresh = _start_instance_refresh
     responses.describe_instance_refreshes = lambda call: ActionResult({"InstanceRefreshes": _refreshes(call)})
+    templates: Any = LaunchTemplateBackend
+    templates.create_launch_template = _without_own_tags(templates.create_launch_template)
+    groups: Any = FakeAutoScalingGroup
+    groups.set_desired_capacity = _reaching_capacity(groups.set_desired_capacity)
+    subnets: Any = Subnet
+    subnets.ipv6_cidr_block_association_set = property(_ipv6_blocks)
     instances: Any = Instance
     instances.add_block_device = _with_size(instances.add_block_device)

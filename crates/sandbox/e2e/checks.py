@@ -1,5 +1,7 @@
 """One deployment, judged by many checks."""
 
+from collections import Counter
+
 
 class Checks(list):
     """A decorator that collects a file's checks. Each runs as a subtest, so that one failure hides no other."""
@@ -14,12 +16,16 @@ class Checks(list):
                 check(*arguments)
 
 
-def deploy(stack, subtests):
-    """Deploys a correct program, which gets no warning from the preview or the update, and leaves nothing to do."""
+def deploy(stack, subtests, unforeseen=()):
+    """Deploys a correct program, which gets no warning from the preview or the update, and leaves nothing to do.
+
+    `unforeseen` has the type of each resource that the preview cannot show, as it comes from a list that is unknown.
+    """
     preview, created = stack.preview(), stack.up()
     with subtests.test("no warning"):
         assert preview.warnings + created.warnings == []
     with subtests.test("nothing left to do"):
         assert stack.expect_no_changes().warnings == []
     with subtests.test("the preview was complete"):
-        assert set(created.steps) == set(preview.steps)
+        foreseen = [step.type for step in preview.steps]
+        assert Counter(step.type for step in created.steps) == Counter([*foreseen, *unforeseen])

@@ -69,7 +69,7 @@ def secrets_have_a_rotating_key(sandbox, _):
 @check
 def every_role_has_the_boundary(sandbox, given):
     made = [found["RoleName"] for found in sandbox.iam.list_roles()["Roles"] if found["RoleName"] not in OWN_ROLES]
-    assert {name.partition("-")[0] for name in made} == {"cluster", "jobs", "nodes", "shop", "reports"}
+    assert {name.partition("-")[0] for name in made} == {"cluster", "jobs", "nodes", "shop", "reports", "karpenter"}
     assert {Role(sandbox, name).boundary for name in made} == {given["boundary"]}
 
 
@@ -78,6 +78,11 @@ def nodes_keep_out_of_the_control_planes_subnets(sandbox, given):
     assert set(sandbox.cluster()["resourcesVpcConfig"]["subnetIds"]) == set(given["controlPlaneSubnetIds"])
     groups = sandbox.node_groups() + sandbox.self_managed_groups()
     assert [subnets_of(group) for group in groups] == [set(given["privateSubnetIds"])] * 2
+
+
+@check
+def karpenter_leaves_the_tags_to_the_program(sandbox, _):
+    assert sandbox.ec2.describe_tags(Filters=[{"Name": "key", "Values": ["karpenter.sh/discovery"]}])["Tags"] == []
 
 
 @check

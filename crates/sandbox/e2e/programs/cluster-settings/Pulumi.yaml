@@ -52,6 +52,9 @@ resources:
   reports:
     type: eks:ServiceAccountRole
     properties: { cluster: "${cluster}", namespace: jobs, serviceAccount: reports }
+  karpenter:
+    type: eks:Karpenter
+    properties: { cluster: "${cluster}", discoveryTags: false }
 
   login:
     type: eks:Kubeconfig

@@ -1,0 +1,44 @@
+name: shop
+runtime: yaml
+description: A default group beside a managed one, with one administrator. The picture in docs/explain.md shows it.
+config:
+  tier: { type: string, default: web }
+resources:
+  vpc: { type: aws:ec2:Vpc, properties: { cidrBlock: 10.0.0.0/16, enableDnsHostnames: true } }
+  private-a:
+    type: aws:ec2:Subnet
+    properties: { vpcId: "${vpc.id}", cidrBlock: 10.0.0.0/20, availabilityZone: us-west-2a }
+  private-b:
+    type: aws:ec2:Subnet
+    properties: { vpcId: "${vpc.id}", cidrBlock: 10.0.16.0/20, availabilityZone: us-west-2b }
+  private-c:
+    type: aws:ec2:Subnet
+    properties: { vpcId: "${vpc.id}", cidrBlock: 10.0.32.0/20, availabilityZone: us-west-2c }
+  main:
+    type: eks:Cluster
+    properties:
+      vpcId: ${vpc.id}
+      privateSubnetIds: ["${private-a.id}", "${private-b.id}", "${private-c.id}"]
+      version: "1.36"
+      authenticationMode: API
+      podIdentityAgent: true
+      accessEntries:
+        ops:
+          principalArn: arn:aws:iam::111122223333:role/ops
+          accessPolicies:
+            admin:
+              policyArn: arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy
+              accessScope: { type: cluster }
+      nodeGroupOptions:
+        instanceType: m6i.large
+        desiredCapacity: 4
+        maxSize: 8
+        nodeRootVolumeSize: 40
+        labels: { tier: "${tier}" }
+  graviton:
+    type: eks:ManagedNodeGroup
+    properties:
+      cluster: ${main}
+      nodeRole: ${main.instanceRoles[0]}
+      instanceTypes: [m7g.large]
+      subnetIds: ["${private-a.id}", "${private-b.id}"]

@@ -49,7 +49,9 @@ const ACCEPTED: &[(&str, &str)] = &[
 fn lint(documents: &Value) -> Vec<Vec<String>> {
     let folder = tools::installed(&PARLIAMENT.replace("==", "-"), |folder| {
         tools::run(Command::new("python3").args(["-m", "venv"]).arg(folder));
-        tools::run(Command::new(folder.join("bin/pip")).args(["install", "--disable-pip-version-check", PARLIAMENT]));
+        // parliament imports `pkg_resources`, which newer setuptools lack.
+        let install = ["install", "--disable-pip-version-check", PARLIAMENT, "setuptools<81"];
+        tools::run(Command::new(folder.join("bin/pip")).args(install));
     });
     let findings = tools::ask(&mut Command::new(folder.join("bin/python")), &folder, "lint_policies.py", documents);
     serde_json::from_value(findings).expect("a list of findings for each document")

@@ -6,6 +6,9 @@ runs:
   steps:
     - run: rustup toolchain install stable --no-self-update --component clippy,rustfmt && rustup default stable
       shell: bash
+    - uses: mamba-org/setup-micromamba@v2
+      with:
+        init-shell: none
     - uses: actions/setup-go@v6
       with:
         go-version: stable

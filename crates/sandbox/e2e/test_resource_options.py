@@ -23,7 +23,7 @@ TWO_GROUPS = """
 
 
 def children(stack):
-    """The AWS resources that components made."""
+    """The AWS resources that components made or read."""
     found = [item for item in stack.resources() if item["type"].startswith("aws:") and "eks:index:" in item["urn"]]
     assert found
     return found
@@ -46,9 +46,12 @@ def test_parent_providers_and_transforms_reach_every_child(sandbox):
         const bounded: pulumi.ResourceTransform = ({ type, props, opts }) =>
             type === "aws:iam/role:Role" ? { props: { ...props, maxSessionDuration: 7200 }, opts } : undefined;
         const options = { parent: platform, transforms: [bounded] };
-        const cluster = new eks.Cluster("main", {}, options);
-        new eks.ManagedNodeGroup("web", { cluster, nodeRole: cluster.instanceRoles[0] }, options);
+        const cluster = new eks.Cluster("main", { instanceProfileName: "existing" }, options);
+        new eks.ManagedNodeGroup("web", { cluster }, options);
     """
+    sandbox.iam.create_role(RoleName="existing", AssumeRolePolicyDocument="{}")
+    sandbox.iam.create_instance_profile(InstanceProfileName="existing")
+    sandbox.iam.add_role_to_instance_profile(InstanceProfileName="existing", RoleName="existing")
     config = EDITION | {"pulumi:disable-default-providers": ["aws", "kubernetes"]}
     stack = sandbox.program(program, config, runtime="nodejs")
     stack.up()
@@ -57,10 +60,16 @@ def test_parent_providers_and_transforms_reach_every_child(sandbox):
     ohio = sandbox.client("eks", "us-east-2")
     [name] = ohio.list_clusters()["clusters"]
     assert len(ohio.list_nodegroups(clusterName=name)["nodegroups"]) == 1
-    for child in children(stack):
+    made = children(stack)
+    assert [child["id"] for child in made if child.get("external")] == ["existing"]
+    for child in made:
         assert "::acme:index:Platform$eks:index:" in child["urn"]
         assert "::pulumi:providers:aws::ohio::" in child["provider"]
-    assert [role["MaxSessionDuration"] for role in sandbox.iam.list_roles()["Roles"]] == [7200, 7200]
+    roles = [role for role in sandbox.iam.list_roles()["Roles"] if role["RoleName"] != "existing"]
+    assert {(role["RoleName"].split("-")[0], role["MaxSessionDuration"]) for role in roles} == {
+        ("main", 7200),
+        ("web", 7200),
+    }
     stack.expect_no_changes()
 
 

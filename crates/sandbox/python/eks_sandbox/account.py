@@ -64,6 +64,8 @@ class Account:
             "PULUMI_IGNORE_AMBIENT_PLUGINS": "true",
             "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
             "PULUMI_PARALLEL": "32",
+            # The engine and the YAML host are short-lived, and need not collect garbage often.
+            "GOGC": "400",
         }
         self._install_plugins()
 

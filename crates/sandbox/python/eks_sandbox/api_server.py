@@ -17,7 +17,7 @@ from .kubernetes_client import KubernetesClient, KubernetesError, Object
 from .parts import part
 from .processes import Child, free_port
 
-START_SECONDS = 180
+START_SECONDS = 600
 
 _CNI_LABELS = {"k8s-app": "aws-node"}
 # What EKS puts on a new cluster, as far as programs patch it.

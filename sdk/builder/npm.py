@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .generator import Generator
 from .schema import Json, with_settings
-from .tools import PACKAGE, PARTS, SDK, run
+from .tools import PACKAGE, PARTS, SDK, replace, run
 
 # Members that are also known by their value. In Python the two spellings are the same.
 _OLD_MEMBERS = {
@@ -39,12 +39,17 @@ def build(schema: Json, generator: Generator, work: Path, node_modules: Path | N
     overlay = {file.name: file.read_text(encoding="utf-8") for file in sorted((SDK / "nodejs").glob("*.ts"))}
     schema = with_settings(_with_old_members(schema), "nodejs", settings)
     generator.write("nodejs", schema, source, "types/output.ts", overlay)
-
+    # So that `creationRoleProvider` takes what `getRoleProvider` returns.
+    replace(
+        source / "types/input.ts",
+        "    provider: pulumi.Input<pulumiAws.Provider>;",
+        "    provider: pulumi.Input<pulumi.ProviderResource>;",
+    )
     shutil.copytree(SDK / "nodejs/internal", source / "internal")
 
     node_modules = node_modules.resolve() if node_modules else _install_dependencies(work / "dependencies")
     (source / "node_modules").symlink_to(node_modules)
-    run("node", node_modules / "typescript/bin/tsc", "--sourceMap", "false", cwd=source)
+    run("node", node_modules / "typescript/bin/tsc", "--sourceMap", "false", "--declarationMap", "false", cwd=source)
 
     package = source / "bin"
     manifest = json.loads((source / "package.json").read_text(encoding="utf-8"))

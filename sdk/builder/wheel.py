@@ -24,12 +24,25 @@ def _rename_distribution(source: Path) -> None:
     replace(source / "pyproject.toml", data, f'{packages}{data}      {marker.name} = ["pulumi-plugin.json"]\n')
 
 
+def _accept_core(source: Path) -> None:
+    """`cluster.core` is an output type, which mypy does not take for the input type of the same name."""
+    union, imports = "Union['Cluster', ", "from . import _utilities\n"
+    for file in (source / _MODULE).glob("*.py"):
+        text = file.read_text(encoding="utf-8")
+        if union in text:
+            replace(file, union, f"{union}'outputs.CoreData', ")
+            if "from . import outputs\n" not in text:
+                replace(file, imports, f"{imports}from . import outputs\n")
+
+
 def build(schema: Json, generator: Generator, work: Path) -> Path:
     source, wheels = work / "python", work / "wheels"
-    schema = with_settings(schema, "python", {"pyproject": {"enabled": True}})
+    # `get_kubeconfig` returns the text itself, as it does in the published SDK.
+    schema = with_settings(schema, "python", {"pyproject": {"enabled": True}, "liftSingleValueMethodReturns": True})
     generator.write("python", schema, source, f"{_MODULE}/outputs.py", {})
     shutil.copy(SDK / "README.md", source)
     _rename_distribution(source)
+    _accept_core(source)
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     run(*pip, "wheel", "--no-deps", "--wheel-dir", wheels, source)
     [built] = wheels.iterdir()

@@ -5,6 +5,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 
 import { Cluster, ClusterArgs } from "./cluster";
+import { withAwsProvider } from "./internal/awsProvider";
 import { warnOfUnused } from "./internal/unused";
 import { NodeGroup } from "./nodeGroup";
 import { ClusterNodeGroupOptionsArgs, KubeconfigOptionsArgs, RoleMappingArgs } from "./types/input";
@@ -59,21 +60,25 @@ Object.defineProperty(Cluster.prototype, "provider", {
     },
 });
 
-Cluster.prototype.createNodeGroup = function (name, args) {
+// The third argument is not declared, but JavaScript programs can pass it.
+Cluster.prototype.createNodeGroup = function (name, args, awsProvider?: pulumi.ProviderResource) {
     const fromCluster = {
         cluster: this.core,
         nodeSecurityGroup: this.nodeSecurityGroup,
         clusterIngressRule: this.eksClusterIngressRule,
     };
     // Existing stacks have the group at their top level. Making the cluster its parent would replace the nodes.
-    const options = { providers: { kubernetes: this.provider }, aliases: [{ parent: this }] };
+    const options = pulumi.mergeOptions(
+        { providers: [this.provider], aliases: [{ parent: this }] },
+        withAwsProvider("NodeGroup", awsProvider),
+    );
     const group = new NodeGroup(name, { ...args, ...fromCluster }, options);
     warnOfUnused(group, args, "Use `new eks.NodeGroupV2` instead.", Object.keys(fromCluster));
     return group;
 };
 
 /** How long IAM may take before a new role can be assumed. */
-const PROPAGATION_MILLISECONDS = 10_000;
+const PROPAGATION_MILLISECONDS = 30_000;
 
 /** The trust policy, with the line breaks and indentation that stacks hold. */
 function trustAccount(partition: string, account: string): string {

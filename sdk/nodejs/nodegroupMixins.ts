@@ -3,6 +3,7 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 
+import { withAwsProvider } from "./internal/awsProvider";
 import { warnOfUnused } from "./internal/unused";
 import { ManagedNodeGroup, ManagedNodeGroupArgs } from "./managedNodeGroup";
 
@@ -18,7 +19,7 @@ export type ManagedNodeGroupOptions = ManagedNodeGroupArgs & {
  * @param name The group's name in the stack.
  * @param args Its inputs.
  * @param parent Only an alias: a group that the stack has under this parent is moved, not replaced.
- * @param provider The AWS provider of its resources.
+ * @param provider Pulumi loses it, as it does with `@pulumi/eks`. Give it to `new ManagedNodeGroup` instead.
  */
 export function createManagedNodeGroup(
     name: string,
@@ -26,7 +27,8 @@ export function createManagedNodeGroup(
     parent?: pulumi.ComponentResource,
     provider?: pulumi.ProviderResource,
 ): ManagedNodeGroup {
-    const group = new ManagedNodeGroup(name, args, { providers: provider && [provider], aliases: parent && [{ parent }] });
+    const options = { ...withAwsProvider("ManagedNodeGroup", provider), aliases: parent && [{ parent }] };
+    const group = new ManagedNodeGroup(name, args, options);
     warnOfUnused(group, args, "`ManagedNodeGroup` has no such input.");
     return group;
 }

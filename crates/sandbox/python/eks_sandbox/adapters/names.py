@@ -7,6 +7,8 @@ from collections.abc import Iterator
 _SINGLE = {
     "aws_eks_cluster.certificate_authority",
     "data.aws_eks_cluster.vpc_config",
+    "provider.default_tags",
+    "provider.ignore_tags",
 }
 # Lists that keep their Terraform name.
 _UNINFLECTED = {"ingress", "egress"}

@@ -1,0 +1,3 @@
+name: sdk-forms-python
+runtime: python
+description: What only our SDK can say. It is type-checked and previewed.

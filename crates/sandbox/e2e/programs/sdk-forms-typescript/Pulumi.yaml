@@ -1,0 +1,3 @@
+name: sdk-forms-typescript
+runtime: nodejs
+description: What only our SDK can say. It is type-checked and previewed.

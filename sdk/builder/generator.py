@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .schema import Json, dependencies, for_inputs, for_outputs
+from .schema import Json, dependencies, for_outputs
 from .tools import PARTS, REPOSITORY, SDK, run
 
 # As in crates/sandbox/src/parts.rs, so that Go reuses what it has compiled for the sandbox's Pulumi.
@@ -21,7 +21,7 @@ class Generator:
 
     def write(self, language: str, schema: Json, folder: Path, outputs: str, overlay: dict[str, str]) -> None:
         """Writes an SDK's source. `outputs` is the file of its output types, and `overlay` holds files of our own."""
-        self._run(language, for_inputs(schema), folder, overlay)
+        self._run(language, schema, folder, overlay)
         with tempfile.TemporaryDirectory() as narrow:
             self._run(language, for_outputs(schema), Path(narrow), {})
             shutil.copy(Path(narrow, outputs), folder / outputs)

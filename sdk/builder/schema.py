@@ -8,8 +8,7 @@ from urllib.parse import unquote
 Json = dict[str, Any]
 
 _FOREIGN = re.compile(r"/(\w+)/v([\d.]+)/schema\.json#/(\w+)/?(.*)")
-_IDENTIFIED = {"$ref": "#/types/eks:index:Identified"}
-_CORE = "#/types/eks:index:CoreData"
+_IDENTIFIED = "#/types/eks:index:Identified"
 _BRIDGED = {"compatibility": "tfbridge20"}
 _KUBERNETES = {"compatibility": "kubernetes20"}
 _STORAGE = {"storage.k8s.io/v1": "storage/v1"}
@@ -59,18 +58,6 @@ def dependencies(schema: Json) -> list[Json]:
     return list(packages.values())
 
 
-def for_inputs(schema: Json) -> Json:
-    """The schema, with a lookup's result as one more form of a cluster."""
-
-    def widen(union: Json) -> Json:
-        forms = [form.get("$ref") for form in union["oneOf"]]
-        is_missing = _CORE in forms and _IDENTIFIED["$ref"] not in forms
-        return union | {"oneOf": [*union["oneOf"], _IDENTIFIED]} if is_missing else union
-
-    widened: Json = _with_unions(schema, widen)
-    return widened
-
-
 def for_outputs(schema: Json) -> Json:
     """The schema, with only the resource where an input also takes its id.
 
@@ -78,7 +65,7 @@ def for_outputs(schema: Json) -> Json:
     """
 
     def narrow(union: Json) -> Json:
-        if _IDENTIFIED["$ref"] not in _references(union["oneOf"]):
+        if _IDENTIFIED not in _references(union["oneOf"]):
             return union
         resource: Json = union["oneOf"][0]
         return {key: value for key, value in union.items() if key != "oneOf"} | resource

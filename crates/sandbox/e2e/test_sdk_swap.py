@@ -47,7 +47,7 @@ def test_typescript_with_every_helper(sandbox):
 
     stack.edit('greeting: "hello"', 'greeting: "again"', "index.ts")
     changed = [step for step in stack.up().steps if step.type != "pulumi:providers:eks"]
-    assert changed == [Step("update", "kubernetes:core/v1:ConfigMap", "settings")]
+    assert changed == [Step("replace", "kubernetes:core/v1:ConfigMap", "settings")]
     assert plugin_versions(stack) == {"4.100.0"}
     assert kubernetes.get("v1", "ConfigMap", "settings")["data"] == {"greeting": "again"}
     assert stack.outputs() == outputs

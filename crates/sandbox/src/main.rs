@@ -39,7 +39,7 @@ fn run(arguments: Arguments) -> Result<()> {
     match action {
         Action::Help => println!("{}", arguments::USAGE),
         Action::Tools => {
-            let installed = parts::install(&Needs { dev_tools: true, ..Needs::default() })?;
+            let installed = parts::install(&Needs { dev_tools: true, sdk_tools: true, ..Needs::default() })?;
             println!("{}", installed.search_path()?.to_string_lossy());
         }
         Action::Project { command, folder } => {

@@ -137,7 +137,7 @@ fixes! {
     }
     CorednsPlacement "coredns-placement" InPlace {
         without: "CoreDNS is installed before the nodes that it needs, also under Auto Mode, and `enabled: false` loses to `configurationValues`.",
-        with: "CoreDNS follows the default group and is off by default under Auto Mode. `enabled: false` always wins, and any other option turns it on.",
+        with: "CoreDNS follows the default group and is off by default under Auto Mode. `enabled: false` always wins, and a `version` or `configurationValues` turns it on.",
         adopting: "This may add or remove the add-on. A removed add-on leaves its pods running.",
     }
     DefaultAddonVersions "default-addon-versions" InPlace {

@@ -60,6 +60,7 @@ fn metadata() -> Value {
             "python": {
                 "respectSchemaVersion": true,
                 "inputTypes": "classes-and-dicts",
+                "liftSingleValueMethodReturns": true,
                 "requires": {
                     "pulumi-aws": format!(">={},<8", aws::VERSION),
                     "pulumi-kubernetes": format!(">={},<5", kubernetes::VERSION),

@@ -9,6 +9,12 @@
 - ["", {preview: true, Cluster: {version: $unknown, minSize: $unknown, tags: {a: $unknown}, instanceType: $unknown}}]
 - ["", Cluster: {version: 1.35, minSize: "1", gpu: "false", authenticationMode: api}]
 
+# A `core` from a YAML stack has lost its resources.
+- ["", ManagedNodeGroup: {cluster: &exported {cluster: {}, clusterSecurityGroup: {}, instanceRoles: [{}], vpcCni: {}, accessEntryResources: [{}], nodeGroupOptions: {instanceProfile: {}}, kubeconfig: {users: [user: {exec: {args: [--cluster-name, running]}}]}}}]
+- ["", NodeGroupV2: {cluster: *exported, instanceProfileName: a}]
+- ["", {replies: {getCluster: {accessConfigs: [{authenticationMode: CONFIG_MAP}]}}, ManagedNodeGroup: {cluster: *exported, nodeRole: a}}]
+- ["error invalid-input cluster | eksCluster.name", Addon: {cluster: {cluster: {}}, addonName: a}]
+
 # All errors come at once, under the paths that the user wrote.
 - ["error invalid-name name, error invalid-version version, error image-architecture nodeAmiId", Cluster: {name: a b, version: latest, nodeAmiId: ami-arm}]
 - ["error sizes-out-of-order nodeGroupOptions.minSize | Lower nodeGroupOptions.minSize", Cluster: {nodeGroupOptions: {minSize: 3, maxSize: 2}}]
@@ -122,7 +128,7 @@
 - ["warning instance-type-not-offered instanceType", {replies: {getInstanceTypeOfferings: {locations: [us-west-2a]}}, NodeGroupV2: {instanceType: m7i.large}}]
 - ["warning unknown-ami-type amiType", ManagedNodeGroup: {amiType: AL2031_x86_64_STANDARD}]
 - ["error no-such-image operatingSystem", NodeGroupV2: {operatingSystem: Windows, instanceType: m7g.large}]
-- ["warning image-not-found amiId", ManagedNodeGroup: {amiId: ami-missing}]
+- ["warning image-not-found amiId", {config: {}, ManagedNodeGroup: {amiId: ami-missing}}]
 - ["error no-image-for-version operatingSystem | AL2023", NodeGroupV2: {operatingSystem: AL2}]
 - ["warning al2-unpatched operatingSystem", {replies: {getCluster: {version: "1.32"}}, NodeGroupV2: {operatingSystem: AL2}}]
 - ["error image-architecture amiType | AL2023_ARM_64_STANDARD", ManagedNodeGroup: {amiType: AL2023_x86_64_STANDARD, instanceTypes: [m7g.large]}]

@@ -5,15 +5,16 @@ resources:
   role aws:iam/role:Role: {}
   provider pulumi:providers:aws: {}
   other pulumi:providers:aws: {}
+  rule aws:ec2/securityGroupRule:SecurityGroupRule: {}
 
 # The inputs beside which each other input is tried.
 contexts:
   Addon: [{cluster: running, addonName: metrics-server}]
   Cluster:
-    - {privateSubnetIds: [subnet-private-a, subnet-private-b]}
-    - {subnetIds: [subnet-private-a, subnet-private-b], skipDefaultNodeGroup: true, authenticationMode: API}
-    - {privateSubnetIds: [subnet-private-a, subnet-private-b], fargate: true}
-    - {privateSubnetIds: [subnet-private-a, subnet-private-b], autoMode: {enabled: true}, authenticationMode: API}
+    - &cluster {privateSubnetIds: [subnet-private-a, subnet-private-b], clusterSecurityGroupTags: {first: first}}
+    - {<<: *cluster, skipDefaultNodeGroup: true, authenticationMode: API}
+    - {<<: *cluster, fargate: true}
+    - {<<: *cluster, autoMode: {enabled: true}, authenticationMode: API}
   ClusterCreationRoleProvider: [{}]
   FargateProfile: [{cluster: running, selectors: [{namespace: first}]}]
   Karpenter: [{cluster: running}]
@@ -57,7 +58,7 @@ values:
   admins: ["arn:aws:iam::111122223333:role/sample"]
   amiAlias: bottlerocket@v1.50.0
   amiId: ami-sample
-  amiType: AL2023_x86_64_NVIDIA
+  amiType: BOTTLEROCKET_x86_64_NVIDIA
   autoScalingGroupTags: {scaling: sample}
   availabilityZones: [us-west-2b]
   bootstrapExtraArgs: --sample
@@ -67,8 +68,8 @@ values:
   capacityType: SPOT
   cloudFormationTags: {formation: sample}
   cluster: running-sample
-  clusterIngressRule: sgr-sample
-  clusterIngressRuleId: sgr-sample
+  clusterIngressRule: $rule
+  clusterIngressRuleId: $rule.id
   clusterName: running-sample
   clusterSecurityGroup: sg-sample
   clusterSecurityGroupTags: {group: sample}

@@ -75,7 +75,9 @@ impl Child {
     }
 
     pub(crate) fn read(self, id: Output<String>) -> Record {
-        self.after(&id).start(Some(id))
+        // An id cannot be secret, but what is read by a secret id must be.
+        let (scope, secrecy) = (self.scope.clone(), id.map_unknown(|_| ()).detached());
+        scope.record(&self.after(&id).start(Some(id)).value().with(&secrecy))
     }
 
     fn start(self, read: Option<Output<String>>) -> Record {

@@ -1,10 +1,10 @@
 //! The authentication mode, `aws-auth`, and whether nodes are let in.
 
 use super::{plainly, when};
-use crate::image::OperatingSystem;
 use crate::arn::Arn;
 use crate::authentication::{AuthenticationMode, EntryType};
 use crate::finding::Finding;
+use crate::image::OperatingSystem;
 
 rules! {
     ENTRIES_NEED_API_MODE: Error, "entries-need-api-mode",
@@ -93,6 +93,11 @@ pub fn check_windows_support(path: &str, os: OperatingSystem, supported: bool) -
     super::plainly(os == OperatingSystem::Windows && !supported, &WINDOWS_PREREQUISITE, path)
 }
 
+/// The finding that the group `other` has the same role, and makes its access entry.
+pub fn shared_entry(path: &str, other: &str) -> Finding {
+    ENTRY_SHARED_BY_GROUPS.at(path, format!("The group {other} has the same role."))
+}
+
 #[test]
 fn cases() {
     use super::tests::{check, the};
@@ -100,6 +105,7 @@ fn cases() {
     check(
         RULES,
         &[
+            (vec![shared_entry("p", "first")], "entry-shared-by-groups p | first"),
             (check_unlisted_managed_role("p", "nodes", the("API")), ""),
             (
                 check_unlisted_managed_role("p", "nodes", the("CONFIG_MAP")),
@@ -111,14 +117,14 @@ fn cases() {
             (check_entries_mode("p", ConfigMap), "entries-need-api-mode p | authenticationMode"),
             (check_mappings_mode("p", ApiAndConfigMap), ""),
             (check_mappings_mode("p", Api), "mappings-need-config-map p"),
-            (check_mapped_role("p", &role), ""),
-            (check_mapped_role("p", &nested[0]), "mapped-role-has-path p | Write arn:aws:iam::1:role/nodes."),
+            (check_mapped_role("p", &the("arn:aws:iam::1:role/nodes")), ""),
+            (
+                check_mapped_role("p", &the("arn:aws:iam::1:role/a/nodes")),
+                "mapped-role-has-path p | Write arn:aws:iam::1:role/nodes.",
+            ),
             (check_node_entry_type("p", EntryType::Ec2Linux, EntryType::Ec2Linux), ""),
             (check_node_entry_type("p", EntryType::Standard, EntryType::Ec2Linux), "node-entry-type p | EC2_LINUX"),
-            (
-                check_windows_support("p", OperatingSystem::Windows, false),
-                "windows-prerequisite p | ipam",
-            ),
+            (check_windows_support("p", OperatingSystem::Windows, false), "windows-prerequisite p | ipam"),
         ],
     );
 }

@@ -31,12 +31,19 @@ pub fn check_key_region(path: &str, key: &Arn, region: &str) -> Vec<Finding> {
     })
 }
 
+/// Checks an add-on that needs a node, on a cluster that makes none.
+pub fn check_addon_without_nodes(path: &str, cluster_exists: bool) -> Vec<Finding> {
+    super::plainly(!cluster_exists, &ADDON_NEEDS_NODES, path)
+}
+
 #[test]
 fn cases() {
     let key = super::tests::the("arn:aws:kms:us-west-2:1:key/a");
     super::tests::check(
         RULES,
         &[
+            (check_addon_without_nodes("p", true), ""),
+            (check_addon_without_nodes("p", false), "addon-needs-nodes p"),
             (check_log_type("p", "controllerManager"), ""),
             (check_log_type("p", "audits"), "invalid-input p | mean audit?"),
             (check_key_region("p", &key, "us-west-2"), ""),

@@ -178,12 +178,22 @@ pub fn check_release(path: &str, release: &str, ami: AmiType, version: Kubernete
 }
 
 /// Checks that a release is one for the group's Kubernetes `version`. Those of Bottlerocket do not say.
-pub fn check_release_version(path: &str, release: &str, os: OperatingSystem, version: KubernetesVersion) -> Vec<Finding> {
+pub fn check_release_version(
+    path: &str,
+    release: &str,
+    os: OperatingSystem,
+    version: KubernetesVersion,
+) -> Vec<Finding> {
     let fits = release.strip_prefix(&version.to_string()).is_some_and(|rest| rest.starts_with(['.', '-']));
     when(os != OperatingSystem::Bottlerocket && !fits, || {
         let problem = format!("{} is not a release for Kubernetes {version}. EKS may refuse it.", quoted(release));
         RELEASE_OF_OTHER_VERSION.at(path, problem)
     })
+}
+
+/// The finding that EC2 knows no image of this id.
+pub fn not_found(path: &str, id: &str) -> Finding {
+    IMAGE_NOT_FOUND.at(path, format!("EC2 shows this account no image {id} in this region, so no new node can start."))
 }
 
 #[test]
@@ -197,6 +207,7 @@ fn cases() {
     check(
         RULES,
         &[
+            (vec![not_found("p", "ami-1")], "image-not-found p | ami-1"),
             ([check_ami_type("p", "CUSTOM", Managed), check_ami_type("p", "amazon-linux-2", Managed)].concat(), ""),
             (check_ami_type("p", "AL2023_ARM_STANDARD", Managed), "unknown-ami-type p | mean AL2023_ARM_64_STANDARD?"),
             (check_ami_type("p", "UBUNTU", SelfManaged), "no-such-image p"),

@@ -49,11 +49,18 @@ pub fn check_nodes(path: &str, has_linux_ec2_nodes: bool) -> Vec<Finding> {
     plainly(!has_linux_ec2_nodes, &POD_IDENTITY_WITHOUT_LINUX_NODES, path)
 }
 
+/// Checks that IAM has an OIDC provider for the cluster of a role that trusts one.
+pub fn check_oidc_provider(path: &str, exists: bool) -> Vec<Finding> {
+    super::plainly(!exists, &NO_OIDC_PROVIDER, path)
+}
+
 #[test]
 fn cases() {
     super::tests::check(
         RULES,
         &[
+            (check_oidc_provider("p", true), ""),
+            (check_oidc_provider("p", false), "no-oidc-provider p"),
             (
                 check_unique(&[("a", "web", "app"), ("b", "db", "app"), ("c", "web", "app")]),
                 "duplicate-pod-identity c | web/app",

@@ -26,7 +26,8 @@ pub fn check_sizes(min: Given, desired: Given, max: Given) -> Vec<Finding> {
         .map(|(path, size)| SIZES_OUT_OF_ORDER.at(path, format!("{path} is {size}. AWS refuses a size below 0.")));
     let pairs = [min.zip(max), min.zip(desired), desired.zip(max)].into_iter().flatten();
     let inverted = pairs.filter(|((_, low), (_, high))| low > high).map(|((path, low), (other, high))| {
-        SIZES_OUT_OF_ORDER.at(path, format!("{path} is {low}, above {other}, which is {high}. AWS refuses that."))
+        SIZES_OUT_OF_ORDER
+            .at(path, format!("{path} is {low}, above {other}, which is {high}. AWS refuses that."))
             .remedy(format!("Lower {path} or raise {other}."))
     });
     negative.chain(inverted).take(1).collect()

@@ -278,7 +278,7 @@ impl Component for ServiceAccountRole {
                 scope.attempt(GetOidcProvider { url: facts.issuer.clone() }).map_unknown(|found| found.cloned());
             check!(preflight, path = "cluster", |found, known = facts.has_core()| {
                 let missing = found.as_ref().map_or(*known, |found| found.as_ref().is_err_and(|reason| *known || is_not_found(reason)));
-                missing.then(|| pod_identity::NO_OIDC_PROVIDER.at(&path, pod_identity::NO_OIDC_PROVIDER.summary)).into_iter().collect()
+                pod_identity::check_oidc_provider(&path, !missing)
             });
         }
         // IAM names a provider after its issuer, so its ARN needs no lookup.

@@ -1,6 +1,7 @@
 //! Everything that other components must know of a cluster, whatever form it was given in.
 
 mod admission;
+mod exported;
 mod source;
 
 pub use source::ClusterInput;

@@ -1,10 +1,16 @@
 //! The forms in which a program can give a cluster.
 
-use super::ClusterFacts;
+use super::{
+    ClusterFacts,
+    exported::{self, is_hollow},
+};
 use crate::{
     aws::{eks, lookups::GetCluster},
     components::cluster::{Cluster, CoreData},
-    inputs::{Text, named::{Held, Identified}},
+    inputs::{
+        Text,
+        named::{Held, Identified},
+    },
     preflight::{Preflight, is_not_found, lookup_failed, refusal},
 };
 use eks_model::{arn::Arn, finding::Finding, rules::general};
@@ -45,6 +51,14 @@ impl Decode for ClusterInput {
                 (Form::Cluster, value)
             }
             _ if holds(&["core"]).is_some() => (Form::Component, value),
+            _ if holds(&["cluster"]).is_some_and(is_hollow) => {
+                let core = exported::restore(value).map(|value| Self { form: Form::Core, value });
+                return core.or_else(|| {
+                    decoder.invalid(
+                        "This `core` has lost its cluster. Export `${cluster.eksCluster.name}`, and pass that.".to_owned(),
+                    )
+                });
+            }
             _ if holds(&["cluster"]).is_some() => (Form::Core, value),
             _ => match holds(&["eksCluster", "eks_cluster"]).or(holds(&["name", "id", "arn"]).map(|_| value)) {
                 Some(cluster) => (Form::Cluster, cluster),
@@ -58,7 +72,13 @@ impl Decode for ClusterInput {
 impl Describe for ClusterInput {
     fn describe(types: &mut Types) -> Json {
         let component = types.external(format!("#/resources/{}", Cluster::TYPE));
-        one_of([component, CoreData::describe(types), Held::<eks::Cluster>::describe(types), String::describe(types), Identified::describe(types)])
+        one_of([
+            component,
+            CoreData::describe(types),
+            Held::<eks::Cluster>::describe(types),
+            String::describe(types),
+            Identified::describe(types),
+        ])
     }
 }
 

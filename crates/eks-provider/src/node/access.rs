@@ -21,10 +21,7 @@ use eks_model::{
     authentication::EntryType,
     edition::Fix,
     image::OperatingSystem,
-    rules::{
-        self,
-        access::ENTRY_SHARED_BY_GROUPS,
-    },
+    rules::{self},
 };
 use pulumi_component::{Output, Record, Scope, apply};
 
@@ -131,8 +128,7 @@ impl Admission {
                 let key = preflight.peek(&role).await.or(preflight.peek(&profile.id(&scope)).await);
                 let cluster = preflight.peek(&facts.name).await.unwrap_or_default();
                 match key.and_then(|key| scope.claim(format!("access entry {cluster} {key}"))) {
-                    Some(other) => preflight
-                        .report([ENTRY_SHARED_BY_GROUPS.at(path, format!("The group {other} has the same role."))]),
+                    Some(other) => preflight.report([rules::access::shared_entry(path, &other)]),
                     None => {
                         own = Some(OwnEntry {
                             role_arn: require_profile_role(preflight, path, &found),

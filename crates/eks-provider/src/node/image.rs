@@ -75,10 +75,7 @@ impl OwnImage {
                 .flat_map(|(architecture, instance)| rules::images::check_image_architecture(&path, id, architecture, instance))
                 .take(1)
                 .collect(),
-            Err(reason) if is_not_found(reason) => {
-                let problem = format!("EC2 shows this account no image {id} in this region, so no new node can start.");
-                vec![rules::images::IMAGE_NOT_FOUND.at(&path, problem)]
-            }
+            Err(reason) if is_not_found(reason) => vec![rules::images::not_found(&path, id)],
             Err(_) => Vec::new(),
         });
         Self { id, path, found }

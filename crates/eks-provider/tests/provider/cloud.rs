@@ -40,7 +40,7 @@ fn cluster(name: &str, ipv6: bool) -> Json {
         "version": "1.35",
         "endpoint": "https://api.eks.invalid",
         "certificateAuthority": {"data": "Q0E="},
-        "identities": [{"oidcs": [{"issuer": "https://oidc.eks.invalid/id/1"}]}],
+        "identities": [{"oidcs": [{"issuer": format!("https://oidc.eks.invalid/id/{}", name.len())}]}],
         "kubernetesNetworkConfig": network,
         "accessConfig": {"authenticationMode": "CONFIG_MAP"},
         "vpcConfig": {"vpcId": "vpc-1", "clusterSecurityGroupId": "sg-primary"},
@@ -118,7 +118,10 @@ fn answer(function: &str, args: &Json) -> Option<Json> {
             "enableDnsSupport": true,
             "enableDnsHostnames": true,
         }),
-        "getAddonVersion" => json!({"version": if args["mostRecent"] == true { "v2-newest" } else { "v1-default" }}),
+        "getAddonVersion" => {
+            let choice = if args["mostRecent"] == true { "newest" } else { "default" };
+            json!({"version": format!("v{}-{choice}", text(args, "/kubernetesVersion"))})
+        }
         "getCluster" if name.starts_with("running") => {
             let mut found = cluster(name, false);
             found["vpcConfig"]["subnetIds"] = json!(["subnet-private-a", "subnet-private-b"]);

@@ -29,7 +29,12 @@ fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [St
         let cells = cells.map(|cell| cell.replace('|', "\\|").replace('<', "&lt;").replace('\n', " "));
         format!("| {} |\n", cells.join(" | "))
     };
-    format!("{}|{}\n{}\n", line(headings.map(str::to_owned)), "---|".repeat(N), String::from_iter(rows.into_iter().map(line)))
+    format!(
+        "{}|{}\n{}\n",
+        line(headings.map(str::to_owned)),
+        "---|".repeat(N),
+        String::from_iter(rows.into_iter().map(line))
+    )
 }
 
 fn short(token: &str) -> &str {
@@ -126,7 +131,8 @@ fn the_reference_matches_the_schema() {
     pages.push(("README.md".to_owned(), index));
     pages.iter().for_each(|(page, text)| compare(&format!("reference/{page}"), text));
 
-    let stored = fs::read_dir(path("reference")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let stored =
+        fs::read_dir(path("reference")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     assert_eq!(BTreeSet::from_iter(stored), pages.into_iter().map(|(page, _)| page).collect());
 }
 
@@ -145,9 +151,9 @@ fn the_findings_match_the_rules() {
 fn each_fix_changes_only_what_its_page_says() {
     let overview = Fix::ALL.iter().map(|fix| [format!("[`{0}`](#{0})", fix.name()), fix.impact().to_string()]);
     let sections = Fix::ALL.iter().map(|fix| {
-        let changes = fixes::changes(*fix).into_iter().map(|(kind, what)| {
-            format!("`{kind}` ({})", Vec::from_iter(what.into_iter()).join(", "))
-        });
+        let changes = fixes::CHANGES[fix]
+            .iter()
+            .map(|(kind, what)| format!("`{kind}` ({})", Vec::from_iter(what.clone()).join(", ")));
         format!(
             "### {}\n\n- **Without it:** {}\n- **With it:** {}\n- **Adopting it:** {}\n- **Touches:** {}\n\n",
             fix.name(),

@@ -5,37 +5,44 @@ use crate::{
     schema::{Schema, with_field},
 };
 use pulumi_component::Value;
-use serde_json::Value as Json;
-use std::collections::HashMap;
+use serde_json::{Value as Json, json};
+use std::collections::{BTreeSet, HashMap};
 
-/// What is registered and found. A `Kubeconfig` registers nothing, so its outputs count.
+/// What is registered, waited for and found. The outputs count where they are what a component is for.
 fn outcome(program: &Json, component: &str) -> String {
     let run = run(program);
-    let faulty = [": Expected ", "[unknown-input]", "it failed: "];
-    let messages = run.messages();
+    let (faulty, messages) = ([": Expected ", "[unknown-input]", "it failed: "], run.messages());
     assert!(faulty.iter().all(|text| !messages.contains(text)), "a faulty sample in {program}: {messages}");
-    let outputs = run.outputs.get("it").filter(|_| component == "Kubeconfig");
-    format!("{:?} {:?} {:?}", run.stack(), run.findings(), outputs.map(|it| json_of(&Value::Map(it.clone()))))
+    let outputs = run.outputs.get("it").filter(|_| ["Karpenter", "Kubeconfig"].contains(&component));
+    let outputs = outputs.map(|outputs| json_of(&Value::Map(outputs.clone())));
+    let edges = BTreeSet::from_iter(run.children().flat_map(|child| &child.registration.dependencies));
+    format!("{:?} {edges:?} {:?} {outputs:?}", run.stack(), run.findings())
 }
 
 fn ignored(schema: &Schema, component: &str, edition: &str) -> Vec<String> {
     let mut ignored = Vec::new();
-    for (program, key) in schema.contexts(component) {
-        let program = configured(&program, "eks:edition", edition);
-        assert_eq!(run(&program).errors, [""; 0], "{program}");
+    for (alone, key) in schema.contexts(component) {
+        let alone = configured(&alone, "eks:edition", edition);
+        assert_eq!(run(&alone).errors, [""; 0], "{alone}");
+        // Some inputs of a cluster are defaults for its node groups.
+        let followers = [json!({"cluster": "$it"}), json!({"cluster": "$it", "instanceProfileName": "follower"})];
+        let followed = followers.map(|inputs| with_field(&alone, "follower NodeGroupV2", inputs));
+        let programs = [&alone].into_iter().chain(followed.iter().filter(|_| component == "Cluster"));
         let mut outcomes = HashMap::new();
         for (input, setting) in schema.settings(component) {
-            let mut given = |value: Json| {
-                let inputs = with_field(&program[&key], &input, value);
-                let program = with_field(&program, &key, inputs.clone());
-                outcomes.entry(inputs.to_string()).or_insert_with(|| outcome(&program, component)).clone()
+            let counts = |program: &Json| {
+                let mut given = |value: &Json| {
+                    let program = with_field(program, &key, with_field(&program[&key], &input, value.clone()));
+                    outcomes.entry(program.to_string()).or_insert_with(|| outcome(&program, component)).clone()
+                };
+                let without = given(&setting.without);
+                // An input inside one that is refused, or said to have no effect, needs no finding of its own.
+                let reported = [format!("input-without-effect {input}"), "\"error ".to_owned()];
+                setting.path != input && reported.iter().any(|finding| without.contains(finding))
+                    || setting.with.iter().any(|value| given(value) != without)
             };
-            let without = given(setting.without);
-            // An input inside one that is refused, or said to have no effect, needs no finding of its own.
-            let reported = setting.path != input && without.contains(&format!("input-without-effect {input}"))
-                || without.contains("\"error ");
-            if !reported && setting.with.into_iter().all(|value| given(value) == without) {
-                ignored.push(format!("{component}.{} beside {} {edition}", setting.path, program[&key]));
+            if !programs.clone().any(counts) {
+                ignored.push(format!("{component}.{} beside {}", setting.path, alone[&key]));
             }
         }
     }

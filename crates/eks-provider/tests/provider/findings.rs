@@ -74,7 +74,8 @@ fn each_case_has_its_findings_and_no_others() {
 
 #[test]
 fn every_rule_has_a_case() {
-    let expected = cases().into_iter().map(|(expected, _)| expected).chain(ELSEWHERE.map(|(_, codes)| codes.to_owned()));
+    let expected =
+        cases().into_iter().map(|(expected, _)| expected).chain(ELSEWHERE.map(|(_, codes)| codes.to_owned()));
     let expected = Vec::from_iter(expected).join(" ");
     let missing = rules::all().map(|rule| rule.code).filter(|code| !expected.split(' ').any(|word| word == *code));
     assert_eq!(Vec::from_iter(missing), [""; 0]);

@@ -36,8 +36,13 @@ fn kind(urn: &str) -> String {
     }
 }
 
-/// For each type that the fix touches, the properties that change, or that resources come or go.
-pub fn changes(fix: Fix) -> BTreeMap<String, BTreeSet<String>> {
+/// For each type that a fix touches, the properties that change, or that resources come or go.
+type Changes = BTreeMap<String, BTreeSet<String>>;
+
+pub static CHANGES: LazyLock<BTreeMap<Fix, Changes>> =
+    LazyLock::new(|| Fix::ALL.iter().map(|fix| (*fix, changes(*fix))).collect());
+
+fn changes(fix: Fix) -> Changes {
     let mut changes = BTreeMap::<_, BTreeSet<_>>::new();
     for (program, before) in STACKS.iter() {
         let after = registered(&configured(program, "eks:adopt", fix.name()));
@@ -79,7 +84,7 @@ fn impact(kind: &str, what: &str) -> Impact {
 #[test]
 fn each_fix_disturbs_as_much_as_it_says() {
     let seen = |fix: &Fix| {
-        let changes = changes(*fix);
+        let changes = &CHANGES[fix];
         (fix.name(), changes.iter().flat_map(|(kind, all)| all.iter().map(|what| impact(kind, what))).max())
     };
     let wrong = Fix::ALL.iter().map(|fix| (seen(fix), fix.impact())).filter(|((_, seen), said)| *seen != Some(*said));

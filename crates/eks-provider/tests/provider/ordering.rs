@@ -26,7 +26,12 @@ fn each_resource_waits_for_what_it_needs_and_no_more() {
     let run = stack();
     let edges = [
         ("Cluster", "c-eksCluster", "c-eksRole-role", "c-instanceRole-role"),
-        ("Group", "c", "c-vpc-cni c-defaultNodeGroupInstanceRole c-eksClusterIngressRule", "c-coredns c-oidcProvider c-ops"),
+        (
+            "Group",
+            "c",
+            "c-vpc-cni c-defaultNodeGroupInstanceRole c-eksClusterIngressRule",
+            "c-coredns c-oidcProvider c-ops",
+        ),
         ("Addon", "c-coredns", "c c-eksCluster", "c-oidcProvider"),
         ("Addon", "c-kube-proxy", "c-eksCluster", "c c-vpc-cni"),
         ("NodeGroup", "one", "c-mine c-vpc-cni", "c c-ops c-coredns c-oidcProvider"),

@@ -81,7 +81,9 @@ impl Schema {
         // These two are forms of a resource, not settings.
         let Some(name) = name.filter(|name| !["CoreData", "Identified"].contains(name)) else { return all };
         let least = self.1["least"].get(name).cloned().unwrap_or(json!({}));
-        for (field, property) in self.0["types"][format!("eks:index:{name}")]["properties"].as_object().into_iter().flatten() {
+        for (field, property) in
+            self.0["types"][format!("eks:index:{name}")]["properties"].as_object().into_iter().flatten()
+        {
             let settings = self.walk(name, field, &format!("{path}.{field}"), property);
             all.extend(settings.into_iter().map(|setting| setting.inside(|value| with_field(&least, field, value))));
         }

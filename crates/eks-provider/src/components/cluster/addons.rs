@@ -18,7 +18,7 @@ use crate::{
     preflight::Preflight,
     role::RoleDefaults,
 };
-use eks_model::{edition::Fix, iam::Preset, rules::control_plane::ADDON_NEEDS_NODES, text::json};
+use eks_model::{edition::Fix, iam::Preset, rules::control_plane::check_addon_without_nodes, text::json};
 use pulumi_component::{Output, Record, Scope, apply, schema::Json};
 
 /// Which of them it has.
@@ -34,6 +34,15 @@ pub struct Addons {
 impl AddonOptions {
     fn is_set(&self) -> bool {
         self.version.is_some() || self.configuration_values.is_some()
+    }
+
+    /// Whether the program says anything of the add-on. SDKs fill in `OVERWRITE` by themselves.
+    fn is_described(&self) -> bool {
+        let create =
+            self.conflicts.resolve_conflicts_on_create.as_ref().and_then(Output::now).map(|choice| choice.as_str());
+        let update =
+            self.conflicts.resolve_conflicts_on_update.as_ref().and_then(Output::now).map(|choice| choice.as_str());
+        self.is_set() || [create, update].into_iter().flatten().any(|choice| choice != "OVERWRITE")
     }
 
     /// The add-on, with its configuration on top of `base`.
@@ -68,7 +77,7 @@ fn wants_coredns(preflight: &mut Preflight, args: &Cluster, shape: &Shape) -> bo
             "corednsAddonOptions.version",
             "Without a default group the add-on is off, unless `enabled` is true.",
         )),
-        (false, false, _) if options.addon.is_set() => {
+        (false, false, _) if options.addon.is_described() => {
             preflight.unused("corednsAddonOptions", "The add-on is turned off.");
             None
         }
@@ -77,7 +86,7 @@ fn wants_coredns(preflight: &mut Preflight, args: &Cluster, shape: &Shape) -> bo
     if let Some((path, problem)) = problem {
         preflight.needs(Fix::CorednsPlacement, path, problem);
     }
-    if preflight.has(Fix::CorednsPlacement) && !exact && options.addon.configuration_values.is_some() {
+    if preflight.has(Fix::CorednsPlacement) && !exact && options.addon.is_described() {
         preflight.unused("corednsAddonOptions", "The add-on is turned off.");
     }
     if preflight.has(Fix::CorednsPlacement) { exact } else { compatible }
@@ -94,7 +103,7 @@ impl Addons {
         }
         let kube_proxy = args.kube_proxy_addon_options.as_ref();
         let manages_proxy = kube_proxy.and_then(|options| options.enabled).unwrap_or(!shape.auto_mode);
-        if !manages_proxy && kube_proxy.is_some_and(|options| options.addon.is_set()) {
+        if !manages_proxy && kube_proxy.is_some_and(|options| options.addon.is_described()) {
             preflight.unused("kubeProxyAddonOptions", "The add-on is turned off.");
         }
         if shape.auto_mode && args.pod_identity_agent.is_some() {
@@ -112,9 +121,7 @@ impl Addons {
         .into_iter()
         .filter(|(_, on)| *on && nodeless)
         {
-            preflight.check(input, exists, |path, exists| {
-                (!exists).then(|| ADDON_NEEDS_NODES.at(path, ADDON_NEEDS_NODES.summary)).into_iter().collect()
-            });
+            preflight.check(input, exists, |path, exists| check_addon_without_nodes(path, *exists));
         }
         Self {
             vpc_cni: manages_cni.then(|| args.vpc_cni_options.clone().unwrap_or_default()),

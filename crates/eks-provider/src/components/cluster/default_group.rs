@@ -115,6 +115,12 @@ impl DefaultGroup {
 
         let by_id = group.node_security_group_id.is_some() || group.cluster_ingress_rule_id.is_some();
         let keeps_own_security_group = by_id || !shape.default_security_groups || preflight.has(Fix::NodeGroupOptions);
+        let has_own = group.node_security_group.is_some() || group.node_security_group_id.is_some();
+        let replaces_rule = keeps_own_security_group && !has_own && shape.default_security_groups;
+        if replaces_rule && shape.default_group && group.cluster_ingress_rule.is_some() {
+            let why = "Without nodeSecurityGroup, the cluster makes its own security group and rules.";
+            preflight.unused(format!("{OPTIONS}.clusterIngressRule"), why);
+        }
         if !keeps_own_security_group && shape.default_group {
             let replaced = [
                 ("nodeSecurityGroup", group.node_security_group.is_some()),

@@ -117,16 +117,14 @@ fn check_principals(
             principal,
             &caller.account_id
         ));
+        let exists = exists.map_unknown(|exists| exists.copied());
         check!(preflight, path = path, |principal, creator, exists, is_admin = args.bootstrap_cluster_creator_admin_permissions| {
-            let findings = entries::check_implicit(&path, principal, creator, Some(*exists)).into_iter().filter(|_| is_admin != Some(&false));
+            let findings = entries::check_implicit(&path, principal, creator, *exists).into_iter().filter(|_| is_admin != Some(&false));
             findings.map(|finding| finding.remedy("Remove it, or set `bootstrapClusterCreatorAdminPermissions: false`.")).collect()
         });
         if let Some(role) = &pool_role {
             check!(preflight, path = path, |principal, role, exists| entries::check_implicit(
-                &path,
-                principal,
-                role,
-                Some(*exists)
+                &path, principal, role, *exists
             ));
         }
     }

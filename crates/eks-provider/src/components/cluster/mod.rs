@@ -1,9 +1,11 @@
 //! `eks:index:Cluster`. [`plan`] resolves and checks; this module registers the children in their order.
 
+mod access;
 mod addons;
 mod args;
 mod aws_auth;
 mod checks;
+mod children;
 mod control_plane;
 mod credentials;
 mod default_group;
@@ -25,21 +27,17 @@ use super::addon::Target;
 use crate::{
     aws::{ec2, iam::OpenIdConnectProvider},
     facts::ClusterFacts,
-    inputs::{
-        Maybe,
-        choices::AccessEntryType,
-        named::{Held, Named, Names, role_arn},
-        tags, version_text,
-    },
+    inputs::{Maybe, named::Named, tags, version_text},
     kubernetes,
     node::{auto_scaling::AutoScaling, security_group::NodeSecurityGroup, self_managed::Owner},
     preflight::Preflight,
 };
+use children::Children;
 use default_group::Provided;
-use eks_model::{edition::Fix, text::json};
-use outputs::{Declared, NodeGroupData, Outputs};
+use eks_model::edition::Fix;
+use outputs::{Declared, Outputs};
 use plan::Plan;
-use pulumi_component::{Component, Encode, Output, Record, Result, Scope, Value};
+use pulumi_component::{Component, Encode, Record, Result, Scope, Value};
 
 /// The part of `core` that the cluster's own children read.
 #[derive(Encode)]
@@ -47,14 +45,6 @@ struct EarlyCore {
     #[pulumi(flatten)]
     declared: Declared,
     cluster_security_group: Maybe<Named<ec2::SecurityGroup>>,
-}
-
-fn all_done<'a>(steps: impl IntoIterator<Item = &'a Output<()>>) -> Output<()> {
-    Output::all(steps.into_iter().cloned()).done()
-}
-
-fn text_of(resource: &Option<Record>, path: &'static str) -> Output<String> {
-    resource.as_ref().map(|resource| resource.text(path)).unwrap_or_default()
 }
 
 impl Component for Cluster {
@@ -106,27 +96,8 @@ impl Component for Cluster {
             ),
         );
         let scope = scope.using("kubernetes", &provider);
-        let node_entry = plan.node_entry.zip(node_roles.single.as_ref());
-        let node_entry = node_entry.map(|(kind, role)| {
-            ("defaultNodeGroupInstanceRole".to_owned(), entries::of_nodes(role_arn(&scope, role), kind))
-        });
-        let auto_mode_entry = control_plane.unadmitted_role.clone().map(|arn| {
-            let entry = entries::with_policy(&scope, arn, "node", "AmazonEKSAutoNodePolicy");
-            ("autoModeNodeRole".to_owned(), options::AccessEntry { r#type: Some(AccessEntryType::Ec2.into()), ..entry })
-        });
-        let generated = node_entry.into_iter().chain(plan.listed_entries).chain(auto_mode_entry).collect();
-        let entries = plan.entries.register(&scope, &facts.name, generated, &general_tags);
-        let granted = all_done(entries.iter().map(|entry| &entry.granted));
-        let fargate = plan.fargate.map(|profile| profile.with_role(&scope, None, &roles));
-        let aws_auth = shape.mode.has_config_map().then(|| {
-            // A creator that is no administrator may write to the cluster only through an entry.
-            let waits = self.bootstrap_cluster_creator_admin_permissions.is_some();
-            let all = if waits { node_roles.all.with(&granted) } else { node_roles.all.clone() };
-            aws_auth::register(&scope, fixes, &self, &all, fargate.as_ref().map(|profile| profile.role_arn.clone()))
-        });
-        let mapped = aws_auth.as_ref().map(Record::done).unwrap_or_default();
-        let access = granted.with(&mapped);
-        let storage_classes = storage::register(&scope, plan.storage_classes, &access);
+        let access = plan.access.register(&scope, &builder, &facts.name, (&control_plane, &node_roles));
+        let storage_classes = storage::register(&scope, plan.storage_classes, &access.ready);
 
         // What nodes need, then the nodes, then what needs nodes.
         let addon_target = Target {
@@ -148,7 +119,7 @@ impl Component for Cluster {
             group.register(&scope, fixes, &facts)
         });
         let fargate_profile =
-            fargate.map(|profile| profile.register_for_cluster(&scope, &facts, general_tags, &access));
+            access.fargate.map(|profile| profile.register_for_cluster(&scope, &facts, general_tags, &access.ready));
         let provided = Provided {
             profile: node_roles.profile,
             security_group: node_security_group.as_ref().map(|made| Named::of(&made.group)),
@@ -157,8 +128,7 @@ impl Component for Cluster {
         let node_group_options = default_group.completed(&provided);
         let mut default_node_group = None;
         if shape.default_group {
-            let admitted = entries.iter().filter(|made| made.entry.r#type.is_some()).map(|made| &made.granted);
-            facts.ready = all_done(admitted.chain([&mapped, &networked]));
+            facts.ready = access.nodes_admitted.with(&networked);
             facts.veil = facts.veil.with(&crate::facts::veil(&scope.record_of(default_group.given.clone())));
             // The checks that waited for the cluster's own answers run now, before the group's first child.
             let mut preflight = Preflight::new(&scope);
@@ -172,65 +142,24 @@ impl Component for Cluster {
             .await;
             default_node_group = Some(group.register(&scope, preflight.conclude().await?, &facts));
         }
-        let (group, security_groups) = default_node_group.unzip();
-        let nodes = group.as_ref().map(Record::done).unwrap_or_default();
+        let nodes = default_node_group.as_ref().map(|(group, _)| group.done()).unwrap_or_default();
         let on_fargate = fargate_profile.as_ref().map(Record::done).unwrap_or_default();
         addons.register_after_nodes(&addon_target, &shape, (&on_fargate, &nodes), &roles, &facts);
 
-        let kubeconfig = credentials.exported(&target).with(&all_done([&access, &nodes, &on_fargate]));
-        let cluster_security_group = control_plane.security_group.as_ref().map(Held::named);
-        let instance_roles = Held::list(&node_roles.all);
-        let (node_group, api_rule) = node_security_group.map(|made| (made.group, made.api_rule)).unzip();
-        Ok(Outputs {
-            eks_cluster: Held::of(cluster),
-            kubeconfig_json: kubeconfig.map(json::compact),
-            kubeconfig: kubeconfig.clone(),
-            aws_provider: None,
-            cluster_security_group: cluster_security_group.clone(),
-            cluster_security_group_id: control_plane
-                .security_group
-                .as_ref()
-                .map_or(facts.primary_group_id.clone(), |group| group.id(&scope)),
-            node_security_group: node_group.as_ref().map(Held::of),
-            node_security_group_id: node_group.map_or(facts.primary_group_id.clone(), |group| group.id()),
-            primary_security_group_id: facts.primary_group_id,
-            eks_cluster_ingress_rule: api_rule.as_ref().map(Held::of),
-            cluster_ingress_rule_id: text_of(&api_rule, "securityGroupRuleId"),
-            instance_roles: instance_roles.clone(),
-            default_node_group_asg_name: text_of(&group, "name"),
-            default_node_group: group.zip(security_groups).map(|(group, groups)| NodeGroupData {
-                auto_scaling_group: Held::of(&group),
-                node_security_group: groups.node_security_group,
-                node_security_group_id: groups.node_security_group_id,
-                extra_node_security_groups: groups.extra_node_security_groups,
-            }),
-            fargate_profile_id: text_of(&fargate_profile, "id"),
-            fargate_profile_status: text_of(&fargate_profile, "status"),
-            oidc_provider_arn: text_of(&oidc_provider, "arn"),
-            oidc_issuer: facts.issuer.map(|url| url.trim_start_matches("https://").to_owned()),
-            oidc_provider_url: facts.issuer,
-            auto_mode_node_role_name: control_plane.auto_mode_role_name.clone(),
-            core: CoreData {
-                declared,
-                cluster: Held::of(cluster),
-                endpoint: facts.endpoint,
-                kubeconfig,
-                provider: Held::of(&provider),
-                aws_provider: None,
-                cluster_iam_role: Held::named(&control_plane.role),
-                cluster_security_group,
-                instance_roles,
-                node_group_options,
-                eks_node_access: aws_auth.as_ref().map(Held::of),
-                access_entry_resources: Some(entries.iter().map(|made| Held::of(&made.resource)).collect()),
-                access_entries: Some(entries.into_iter().map(|made| made.entry).collect()),
-                vpc_cni,
-                storage_classes: Some(storage_classes),
-                fargate_profile: fargate_profile.as_ref().map(Held::of),
-                oidc_provider: oidc_provider.as_ref().map(Held::of),
-                encryption_config: control_plane.encryption,
-                auto_mode_node_role_name: Some(control_plane.auto_mode_role_name),
-            },
-        })
+        let kubeconfig = credentials.exported(&target).with(&access.ready).with(&nodes).with(&on_fargate);
+        let children = Children {
+            control_plane,
+            instance_roles: node_roles.all,
+            oidc_provider,
+            provider,
+            entries: access.entries,
+            aws_auth: access.aws_auth,
+            storage_classes,
+            vpc_cni,
+            node_security_group,
+            fargate_profile,
+            default_node_group,
+        };
+        Ok(children.outputs(&scope, facts, declared, (kubeconfig, node_group_options)))
     }
 }

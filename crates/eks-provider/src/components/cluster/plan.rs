@@ -2,12 +2,13 @@
 
 use super::{
     Cluster,
+    access::Access,
     addons::Addons,
     aws_auth, checks,
     control_plane::AutoMode,
     credentials::ClusterCredentials,
     default_group::{DefaultGroup, Provided},
-    entries::{self, Entries},
+    entries,
     existing::Existing,
     network::Network,
     node_roles::NodeRoles,
@@ -42,16 +43,11 @@ pub struct Plan {
     pub auto_mode: Option<AutoMode>,
     pub default_group: DefaultGroup,
     pub node_roles: NodeRoles,
-    pub entries: entries::Declared,
-    /// The entries of `instanceRoles`.
-    pub listed_entries: Entries,
-    /// The type of the entry for the default or singular instance role, unless that needs none.
-    pub node_entry: Option<Output<AccessEntryType>>,
+    pub access: Access,
     pub credentials: ClusterCredentials,
     pub addons: Addons,
     pub storage_classes: Map<StorageClass>,
     pub primary_tags: PrimaryTags,
-    pub fargate: Option<Profile>,
 }
 
 /// The cluster as far as its inputs tell. What only AWS can tell is unknown, so no check runs on it yet.
@@ -126,10 +122,14 @@ impl Plan {
             None => false,
         };
         let kind = if shape.default_group { entry_type(&os) } else { AccessEntryType::Ec2Linux.into() };
-        Self {
+        let access = Access {
             listed_entries: entries.for_listed_roles(preflight, args, &shape, &AccessEntryType::Ec2Linux.into()).await,
             node_entry: (shape.mode.has_entries() && !covered).then_some(kind),
             entries,
+            fargate: shape.fargate.as_ref().map(|options| Profile::plan(preflight, "fargate.", options, &facts)),
+        };
+        Self {
+            access,
             auto_mode: AutoMode::plan(preflight, args, &shape).await,
             credentials: ClusterCredentials::plan(
                 preflight,
@@ -137,7 +137,6 @@ impl Plan {
                 shape.mode.has_config_map() || addons.windows_config_map,
             ),
             primary_tags: PrimaryTags::plan(preflight, args, &shape, &existing).await,
-            fargate: shape.fargate.as_ref().map(|options| Profile::plan(preflight, "fargate.", options, &facts)),
             shape,
             network,
             declared,

@@ -51,6 +51,9 @@ impl Shape {
         let fargate_counts = fargate.is_some()
             || args.fargate.is_some()
                 && counts_although_off(preflight, "fargate", "the cluster has neither a default group nor a profile");
+        if args.skip_default_node_group == Some(false) && (auto_mode || fargate.is_some()) {
+            preflight.unused("skipDefaultNodeGroup", "A cluster with Auto Mode or Fargate has no default group.");
+        }
         let oidc_provider = match &args.create_oidc_provider {
             // Without the fix an output's value decides nothing.
             Some(given) if given.now().is_none() && !preflight.has(Fix::ComputedSwitches) => true,

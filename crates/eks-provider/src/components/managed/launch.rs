@@ -264,6 +264,13 @@ impl Launch {
             &args.template.node_root_volume_kms_key_id,
             &image,
         );
+        if verbatim && image.own.is_some() && !volumes.is_wanted() {
+            let system =
+                [("amiType", filled(&node.ami_type).is_some()), ("operatingSystem", node.operating_system.is_some())];
+            for (input, _) in system.into_iter().filter(|(_, set)| *set) {
+                preflight.unused(input, "amiId and userData decide how the nodes start.");
+            }
+        }
         let reservation = Reservation::plan(preflight, &paths, &args.template, block_by_type(args));
         let v2_only = args.enable_imds_v2.clone().or_else(|| preflight.has(Fix::Imdsv2).then(|| true.into()));
         let extra_group_ids = nonempty(&node.extra_node_security_groups).map(|groups| ids(&scope, &groups));

@@ -55,7 +55,8 @@ impl Decode for ClusterInput {
                 let core = exported::restore(value).map(|value| Self { form: Form::Core, value });
                 return core.or_else(|| {
                     decoder.invalid(
-                        "This `core` has lost its cluster. Export `${cluster.eksCluster.name}`, and pass that.".to_owned(),
+                        "This `core` has lost its cluster. Export `${cluster.eksCluster.name}`, and pass that."
+                            .to_owned(),
                     )
                 });
             }

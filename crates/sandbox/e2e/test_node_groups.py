@@ -4,7 +4,7 @@ import json
 
 from checks import Checks, deploy
 from harness import tags_of
-from holdings import access_entries, addons, image_of, launch_settings, node_group, user_data
+from holdings import access_entries, addons, attached_groups, image_of, launch_settings, node_group, ports_open, primary_group, user_data
 from networks import make_network, subnets_of
 from roles import NODE_POLICIES, Role, make_node_profile
 
@@ -15,6 +15,7 @@ AUTOSCALER = "k8s.io/cluster-autoscaler/"
 def test_node_groups(sandbox, subtests):
     make_node_profile(sandbox, "windows-nodes")
     given = make_network(sandbox, ["private"]) | {"keyArn": sandbox.client("kms").create_key()["KeyMetadata"]["Arn"]}
+    sandbox.ec2.create_key_pair(KeyName="ops")
     stack = sandbox.project("crates/sandbox/e2e/programs/node-groups", given)
     deploy(stack, subtests)
     check.run(subtests, sandbox, given)
@@ -48,6 +49,16 @@ def test_a_windows_group_warns_of_a_cluster_without_windows_support(sandbox):
 
 def volumes(sandbox, name):
     return {device["DeviceName"]: device["Ebs"] for device in launch_settings(sandbox, name)["BlockDeviceMappings"]}
+
+
+@check
+def remote_access_moves_into_the_template(sandbox, _):
+    [ssh] = attached_groups(sandbox, "batch") - {primary_group(sandbox)}
+    [source] = sandbox.ec2.describe_security_groups(
+        Filters=[{"Name": "tag:Name", "Values": ["cluster-nodeSecurityGroup"]}]
+    )["SecurityGroups"]
+    assert launch_settings(sandbox, "batch")["KeyName"] == "ops"
+    assert ports_open(sandbox, source=source["GroupId"], target=ssh) == {(22, 22)}
 
 
 @check

@@ -3,7 +3,7 @@
 use super::{ManagedNodeGroup, efa, own_template};
 use crate::{
     aws::{
-        ec2::{self, LaunchTemplate, Placement, PlacementGroup, SecurityGroupRule, Traffic},
+        ec2::{self, LaunchTemplate, Placement, PlacementGroup},
         lookups::GetNodeGroup,
     },
     facts::ClusterFacts,
@@ -13,7 +13,6 @@ use crate::{
         named::ids,
         parsed, tags, version_text,
     },
-    naming::named_items,
     node::{
         Paths,
         bootstrap::{Bootstrap, base64},
@@ -59,8 +58,8 @@ struct Generated {
     template: LaunchTemplate,
     bootstrap: Option<Bootstrap>,
     extra_group_ids: Option<List<String>>,
-    /// The groups that may use the SSH key, each under the name of its rule.
-    ssh_sources: Option<Vec<(String, Text)>>,
+    /// The groups that may use the SSH key.
+    ssh_sources: Option<List<String>>,
     efa_cards: Maybe<i64>,
     group_tags: Option<Tags>,
 }
@@ -292,14 +291,6 @@ impl Launch {
         };
         group.is_block = reservation.is_block;
         let ssh_sources = nonempty(&field(&args.remote_access, |access| &access.source_security_group_ids));
-        let ssh_sources = match ssh_sources {
-            Some(sources) => {
-                let path = "remoteAccess.sourceSecurityGroupIds";
-                let ids = preflight.decide(path, &sources).await.into_iter().flatten().map(|id| id.with(&sources));
-                Some(named_items(preflight, ids.collect()).await)
-            }
-            None => None,
-        };
         let generated =
             Generated { template, bootstrap, extra_group_ids, ssh_sources, efa_cards, group_tags: group_tags.clone() };
         Self { image, subnet_ids, group, generated: Some(generated) }
@@ -321,7 +312,7 @@ impl Launch {
 
         // EKS leaves the primary group out as soon as a template names any.
         let ssh_group = ssh_sources
-            .map(|sources| ssh_group(scope, &sources, &image.os, tags::everywhere(fixes, &group_tags), facts));
+            .map(|sources| ssh_group(scope, sources, &image.os, tags::everywhere(fixes, &group_tags), facts));
         let names_groups = extra_group_ids.is_some() || ssh_group.is_some();
         let primary = facts.primary_group_id.with(&facts.veil);
         let others = extra_group_ids.unwrap_or_default().with(&primary.done());
@@ -380,16 +371,11 @@ fn block_by_type(args: &ManagedNodeGroup) -> Output<bool> {
 /// The group that EKS would make for `remoteAccess`, which it does not take beside a template.
 fn ssh_group(
     scope: &Scope,
-    sources: &[(String, Text)],
+    sources: List<String>,
     os: &Output<OperatingSystem>,
     tags: Option<Tags>,
     facts: &ClusterFacts,
 ) -> Text {
-    let id = scope.add("remoteAccess", ec2::SecurityGroup::new(&facts.vpc_id, tags)).id();
     let port = if os.now() == Some(&OperatingSystem::Windows) { 3389 } else { 22 };
-    for (name, source) in sources {
-        let rule = SecurityGroupRule::ingress(&id, Traffic::Tcp(port, port), "Remote access").sent_by_group(source);
-        scope.add(&format!("remoteAccess-{name}"), rule);
-    }
-    id
+    scope.add("remoteAccess", ec2::SecurityGroup::new(&facts.vpc_id, tags).open_to(sources, port)).id()
 }

@@ -40,6 +40,7 @@ resources:
       labels: { pool: batch }
       taints: [{ key: pool, value: batch, effect: NO_SCHEDULE }]
       clusterAutoscaler: true
+      remoteAccess: { ec2SshKey: ops, sourceSecurityGroupIds: ["${cluster.nodeSecurityGroupId}"] }
 
   spot:
     type: eks:NodeGroupV2

@@ -12,27 +12,6 @@ pub const POD_IDENTITY_PRINCIPAL: &str = "pods.eks.amazonaws.com";
 /// The service principal of EC2. China needs a second one: see [`ec2_principals`].
 pub const EC2_PRINCIPAL: &str = "ec2.amazonaws.com";
 
-/// Region prefix, partition and DNS suffix of every partition but `aws`.
-const PARTITIONS: [(&str, &str, &str); 7] = [
-    ("us-gov-", "aws-us-gov", "amazonaws.com"),
-    ("cn-", "aws-cn", "amazonaws.com.cn"),
-    ("us-iso-", "aws-iso", "c2s.ic.gov"),
-    ("us-isob-", "aws-iso-b", "sc2s.sgov.gov"),
-    ("eu-isoe-", "aws-iso-e", "cloud.adc-e.uk"),
-    ("us-isof-", "aws-iso-f", "csp.hci.ic.gov"),
-    ("eusc-", "aws-eusc", "amazonaws.eu"),
-];
-
-/// The partition that holds `region`, such as `aws-cn` for `cn-north-1`.
-pub fn partition_of_region(region: &str) -> &'static str {
-    PARTITIONS.iter().find(|(prefix, ..)| region.starts_with(prefix)).map_or("aws", |(_, partition, _)| partition)
-}
-
-/// The domain of the service endpoints of `partition`.
-pub fn dns_suffix(partition: &str) -> &'static str {
-    PARTITIONS.iter().find(|(_, name, _)| *name == partition).map_or("amazonaws.com", |(.., suffix)| suffix)
-}
-
 /// The principals that a node role in `partition` should trust.
 pub fn ec2_principals(partition: &str) -> &'static [&'static str] {
     if partition == "aws-cn" { &[EC2_PRINCIPAL, "ec2.amazonaws.com.cn"] } else { &[EC2_PRINCIPAL] }
@@ -147,17 +126,7 @@ mod tests {
     }
 
     #[test]
-    fn knows_partitions() {
-        for (region, partition, suffix, principals) in [
-            ("us-west-2", "aws", "amazonaws.com", 1),
-            ("us-gov-west-1", "aws-us-gov", "amazonaws.com", 1),
-            ("cn-north-1", "aws-cn", "amazonaws.com.cn", 2),
-            ("us-iso-east-1", "aws-iso", "c2s.ic.gov", 1),
-            ("us-isob-east-1", "aws-iso-b", "sc2s.sgov.gov", 1),
-            ("eusc-de-east-1", "aws-eusc", "amazonaws.eu", 1),
-        ] {
-            assert_eq!(partition_of_region(region), partition);
-            assert_eq!((dns_suffix(partition), ec2_principals(partition).len()), (suffix, principals));
-        }
+    fn only_china_needs_a_second_principal() {
+        assert_eq!(["aws", "aws-us-gov", "aws-cn"].map(|partition| ec2_principals(partition).len()), [1, 1, 2]);
     }
 }

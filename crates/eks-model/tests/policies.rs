@@ -3,7 +3,6 @@
 #[path = "support/policies.rs"]
 mod policies;
 
-use eks_model::arn::partition_of_region;
 use eks_model::iam::MANAGED_POLICY_LIMIT;
 use serde_json::{Value, json};
 
@@ -21,7 +20,7 @@ fn documents_fit_with_the_longest_cluster_name() {
 #[test]
 fn every_arn_is_in_the_partition_of_the_cluster() {
     for region in policies::REGIONS {
-        let prefix = format!("\"arn:{}:", partition_of_region(region));
+        let prefix = format!("\"arn:{}:", policies::partition_of_region(region));
         for (name, text) in policies::all(region, "prod") {
             assert_eq!(text.matches("\"arn:").count(), text.matches(&prefix).count(), "{name}: {text}");
         }
@@ -30,7 +29,7 @@ fn every_arn_is_in_the_partition_of_the_cluster() {
 
 #[test]
 fn dangerous_actions_are_granted_only_under_a_condition() {
-    let documents = policies::all("cn-north-1", "prod");
+    let documents = policies::all("cn-northwest-1", "prod");
     let statements: Vec<Value> = documents
         .iter()
         .flat_map(|(_, text)| serde_json::from_str::<Value>(text).unwrap()["Statement"].as_array().unwrap().clone())

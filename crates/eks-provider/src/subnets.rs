@@ -67,29 +67,30 @@ pub fn in_zones(scope: &Scope, path: &str, ids: &Ids, zones: &Ids) -> Ids {
     })
 }
 
-/// A subnet's route table, or else its VPC's main one.
-fn exposure(scope: &Scope, id: Text, vpc_id: Text) -> Output<Result<Exposure, String>> {
-    let scope = scope.clone();
+/// A VPC's main route table. The lookups start at once, so that they overlap with those of the subnets.
+pub fn main_table(scope: &Scope, vpc_id: &Text) -> Output<Result<lookups::RouteTable, String>> {
+    let filters = filter("association.main", &"true".into());
+    let listed = scope.attempt(GetRouteTables { vpc_id: vpc_id.detached(), filters });
+    let id = listed.map(|listed| listed.as_ref().ok()?.ids.first().cloned()).or(Output::unknown());
+    let table = scope.attempt(GetRouteTable { subnet_id: None, route_table_id: Some(id) });
+    listed.and_then(|listed| match listed {
+        Ok(listed) if listed.ids.is_empty() => Ok(lookups::RouteTable::default()).into(),
+        Ok(_) => table,
+        Err(reason) => Err(reason.clone()).into(),
+    })
+}
+
+/// How a subnet is routed: by its own table, or else by the `main` one.
+fn exposure(
+    scope: &Scope,
+    id: Text,
+    main: Output<Result<lookups::RouteTable, String>>,
+) -> Output<Result<Exposure, String>> {
     let own = scope.attempt(GetRouteTable { subnet_id: Some(id), route_table_id: None });
     let secret = own.clone();
     let table = own.and_then(move |table| match table {
         // The reason is withheld for a secret id, so a missing table cannot be told from a failure.
-        Err(reason) if is_not_found(reason) || secret.marks().is_some_and(|marks| marks.secret) => {
-            let (finder, source) = (scope.clone(), vpc_id.clone());
-            let main = vpc_id.and_then(move |id| {
-                finder.attempt(GetRouteTables {
-                    vpc_id: argument(id, &source),
-                    filters: filter("association.main", &"true".into()),
-                })
-            });
-            main.and_then(move |main| match main.as_ref().map(|main| main.ids.first()) {
-                Ok(Some(id)) => {
-                    scope.attempt(GetRouteTable { subnet_id: None, route_table_id: Some(id.as_str().into()) })
-                }
-                Ok(None) => Ok(lookups::RouteTable::default()).into(),
-                Err(reason) => Err(reason.clone()).into(),
-            })
-        }
+        Err(reason) if is_not_found(reason) || secret.marks().is_some_and(|marks| marks.secret) => main,
         _ => table.clone().into(),
     });
     table.map(|table| {
@@ -100,8 +101,8 @@ fn exposure(scope: &Scope, id: Text, vpc_id: Text) -> Output<Result<Exposure, St
 
 /// How each subnet is routed.
 fn exposures(scope: &Scope, ids: &Ids, vpc_id: &Text) -> Output<Result<Vec<Exposure>, String>> {
-    let (scope, vpc_id) = (scope.clone(), vpc_id.clone());
-    each(ids, move |id| exposure(&scope, id, vpc_id.clone())).map(|all| all.iter().cloned().collect())
+    let (scope, main) = (scope.clone(), main_table(scope, vpc_id));
+    each(ids, move |id| exposure(&scope, id, main.clone())).map(|all| all.iter().cloned().collect())
 }
 
 /// Those of `ids` that route to an internet gateway, for checks: unknown if that could not be looked up.

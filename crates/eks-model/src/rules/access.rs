@@ -34,6 +34,9 @@ rules! {
     ROLE_SHARED_WITH_WINDOWS: Warning, "role-shared-with-windows",
         "Linux and Windows nodes share a role, which can be admitted as only one of them. Windows pods may lack DNS.",
         "Give the Windows nodes a role of their own.";
+    CREATOR_LOCKED_OUT: Warning, "creator-locked-out",
+        "The creator of a new cluster gets no rights and the cluster declares no access entry, so nobody can write aws-auth.",
+        "Name the deploying role in `admins`, or set authenticationMode to API.";
     WINDOWS_PREREQUISITE: Warning, "windows-prerequisite",
         "Windows pods get no address unless the cluster's role has AmazonEKSVPCResourceController and the VPC CNI has \
          enable-windows-ipam.",
@@ -98,6 +101,26 @@ pub fn shared_entry(path: &str, other: &str) -> Finding {
     ENTRY_SHARED_BY_GROUPS.at(path, format!("The group {other} has the same role."))
 }
 
+/// Whether an entry's `principal` may be the role that has this name in `account`. What is not known may match.
+pub fn may_be_role_of(principal: Option<&Arn>, account: Option<&str>) -> bool {
+    principal.is_none_or(|arn| arn.is("iam", "role") && account.is_none_or(|account| arn.account == account))
+}
+
+/// Checks a cluster whose creator is no administrator, and that writes `aws-auth`.
+pub fn check_writer(path: &str, has_entries: bool) -> Vec<Finding> {
+    super::plainly(!has_entries, &CREATOR_LOCKED_OUT, path)
+}
+
+/// The finding that `other` has the same role, and that one of the two is a managed group.
+pub fn shared_with_managed(path: &str, other: &str) -> Finding {
+    let problem = format!(
+        "{other} has the same role. EKS makes the entry of a managed group's role itself, so a second one fails."
+    );
+    super::entries::ENTRY_MAY_EXIST
+        .at(path, problem)
+        .remedy("List the role in the cluster's accessEntries, or use two roles.")
+}
+
 #[test]
 fn cases() {
     use super::tests::{check, the};
@@ -105,6 +128,8 @@ fn cases() {
     check(
         RULES,
         &[
+            (check_writer("p", false), "creator-locked-out p"),
+            (vec![shared_with_managed("p", "web")], "entry-may-exist p | web"),
             (vec![shared_entry("p", "first")], "entry-shared-by-groups p | first"),
             (check_unlisted_managed_role("p", "nodes", the("API")), ""),
             (

@@ -36,12 +36,25 @@ pub fn check_addon_without_nodes(path: &str, cluster_exists: bool) -> Vec<Findin
     super::plainly(!cluster_exists, &ADDON_NEEDS_NODES, path)
 }
 
+/// Checks for how many days logs are kept. Zero keeps them for ever.
+pub fn check_retention(path: &str, days: i64) -> Vec<Finding> {
+    let periods: [i64; 23] =
+        [0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653];
+    let nearest = periods.into_iter().min_by_key(|period| period.abs_diff(days)).unwrap_or_default();
+    when(nearest != days, || {
+        let problem = format!("CloudWatch has no retention period of {days} days.");
+        super::general::INVALID_INPUT.at(path, problem).remedy(format!("The nearest is {nearest}."))
+    })
+}
+
 #[test]
 fn cases() {
     let key = super::tests::the("arn:aws:kms:us-west-2:1:key/a");
     super::tests::check(
         RULES,
         &[
+            (check_retention("p", 30), ""),
+            (check_retention("p", 31), "invalid-input p | nearest is 30"),
             (check_addon_without_nodes("p", true), ""),
             (check_addon_without_nodes("p", false), "addon-needs-nodes p"),
             (check_log_type("p", "controllerManager"), ""),

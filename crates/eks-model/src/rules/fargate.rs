@@ -35,11 +35,21 @@ pub fn check_subnets(path: &str, public_ids: &[&str]) -> Vec<Finding> {
     })
 }
 
+/// Checks that the role of a profile which the cluster does not make is `admitted` by more than the row that EKS adds.
+pub fn check_role_stays(path: &str, admitted: bool) -> Vec<Finding> {
+    when(!admitted, || {
+        let problem = "The cluster is in CONFIG_MAP mode, and its next write of aws-auth removes this profile's role.";
+        let remedy = "Set the cluster's authenticationMode to API_AND_CONFIG_MAP, or map the role in its roleMappings.";
+        super::access::NODE_ROLE_NOT_ADMITTED.at(path, problem).remedy(remedy)
+    })
+}
+
 #[test]
 fn cases() {
     super::tests::check(
         RULES,
         &[
+            (check_role_stays("p", false), "node-role-not-admitted p | aws-auth"),
             ([check_namespace("p", Some("*")), check_count("p", 5), check_subnets("p", &[])].concat(), ""),
             (check_namespace("p", None), "selector-without-namespace p"),
             (check_namespace("p", Some("")), "selector-without-namespace p"),

@@ -92,6 +92,13 @@ pub fn check_account(path: &str, role: &Arn, account: &str) -> Vec<Finding> {
     })
 }
 
+/// Checks that an ARN is that of a role.
+pub fn check_role(path: &str, arn: &Arn) -> Vec<Finding> {
+    when(!arn.is("iam", "role"), || {
+        INVALID_INPUT.at(path, format!("{arn} is not an IAM role.")).remedy("Pass the ARN of the role itself.")
+    })
+}
+
 #[test]
 fn cases() {
     use super::tests::{check, the};
@@ -103,6 +110,7 @@ fn cases() {
         &[
             (check_choice("p", "api", &["api", "audit"]), ""),
             (check_choice("p", "audits", &["api", "audit"]), "invalid-input p | Did you mean audit? | api, audit"),
+            (check_role("p", &the("arn:aws:iam::1:instance-profile/a")), "invalid-input p | not an IAM role"),
             (check_range("p", 100, 1..=100), ""),
             (check_range("p", 0, 1..=100), "invalid-input p | 1 to 100"),
             (check_known("p", "gpu", &["gpu"]), ""),

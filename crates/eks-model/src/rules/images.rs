@@ -80,7 +80,7 @@ pub fn check_selection(
 /// Checks a published image against the Kubernetes `version` of its nodes. It does not apply to the user's own image.
 pub fn check_version(path: &str, ami: AmiType, version: KubernetesVersion) -> Vec<Finding> {
     if ami.exists_for(version) {
-        return super::plainly(ami.os() == OperatingSystem::AL2, &AL2_UNPATCHED, path);
+        return check_patched(path, ami);
     }
     let (limit, os) = match (ami.last_version(), ami.first_version()) {
         (Some(last), _) => (format!("ends with {last}"), OperatingSystem::AL2023),
@@ -175,6 +175,11 @@ pub fn check_release(path: &str, release: &str, ami: AmiType, version: Kubernete
         Err(error) => vec![INVALID_RELEASE.at(path, format!("There is no image for {}: {error}.", quoted(release)))],
         Ok(_) => check_release_version(path, release, ami.os(), version),
     }
+}
+
+/// Checks that AWS still patches an image, whatever the Kubernetes version.
+pub fn check_patched(path: &str, ami: AmiType) -> Vec<Finding> {
+    super::plainly(ami.os() == OperatingSystem::AL2, &AL2_UNPATCHED, path)
 }
 
 /// Checks that a release is one for the group's Kubernetes `version`. Those of Bottlerocket do not say.

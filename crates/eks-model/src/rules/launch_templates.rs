@@ -34,8 +34,6 @@ pub enum Forbidden {
     Subnet,
     /// An instance profile.
     InstanceProfile,
-    /// Shutdown or hibernation behaviour.
-    ShutdownBehaviour,
     /// A request for Spot instances.
     SpotRequest,
     /// Instance requirements in place of a type.
@@ -55,7 +53,6 @@ pub fn check_contents(template_path: &str, found: &[Forbidden]) -> Vec<Finding> 
         let (noun, instead) = match setting {
             Forbidden::Subnet => ("a subnet", ", and set subnetIds on the group"),
             Forbidden::InstanceProfile => ("an instance profile", "; EKS makes one from the group's role"),
-            Forbidden::ShutdownBehaviour => ("shutdown or hibernation behaviour", ""),
             Forbidden::SpotRequest => ("a Spot request", ", and set capacityType on the group"),
             Forbidden::InstanceRequirements => ("instance requirements", ", and set instanceTypes on the group"),
             Forbidden::SsmImage => ("an SSM parameter as its image", ", and give the id that the parameter holds"),

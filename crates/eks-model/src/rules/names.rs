@@ -31,36 +31,24 @@ pub enum NameKind {
     FargateProfile,
     /// An IAM role.
     Role,
-    /// An IAM instance profile.
-    InstanceProfile,
-    /// A launch template.
-    LaunchTemplate,
-    /// A security group.
-    SecurityGroup,
-    /// An Auto Scaling group.
-    AutoScalingGroup,
 }
 
 struct Pattern {
     noun: &'static str,
     shortest: usize,
     longest: usize,
-    /// What is allowed beside ASCII letters and digits; `None` allows anything but a colon.
-    punctuation: Option<&'static str>,
+    /// What is allowed beside ASCII letters and digits.
+    punctuation: &'static str,
     reserved_prefix: Option<&'static str>,
 }
 
 impl NameKind {
     fn pattern(self) -> Pattern {
         let (noun, shortest, longest, punctuation, reserved_prefix) = match self {
-            Self::Cluster => ("a cluster", 1, 100, Some("-_"), None),
-            Self::ManagedGroup => ("a managed node group", 1, 63, Some("-_"), None),
-            Self::FargateProfile => ("a Fargate profile", 1, 100, Some("-_"), Some("eks-")),
-            Self::Role => ("an IAM role", 1, 64, Some("_+=,.@-"), None),
-            Self::InstanceProfile => ("an instance profile", 1, 128, Some("_+=,.@-"), None),
-            Self::LaunchTemplate => ("a launch template", 3, 128, Some("().-/_"), None),
-            Self::SecurityGroup => ("a security group", 1, 255, Some(" ._-:/()#,@[]+=&;{}!$*"), Some("sg-")),
-            Self::AutoScalingGroup => ("an Auto Scaling group", 1, 255, None, None),
+            Self::Cluster => ("a cluster", 1, 100, "-_", None),
+            Self::ManagedGroup => ("a managed node group", 1, 63, "-_", None),
+            Self::FargateProfile => ("a Fargate profile", 1, 100, "-_", Some("eks-")),
+            Self::Role => ("an IAM role", 1, 64, "_+=,.@-", None),
         };
         Pattern { noun, shortest, longest, punctuation, reserved_prefix }
     }
@@ -101,11 +89,10 @@ fn check_stem(path: &str, kind: NameKind, stem: &str, suffix: usize, certain: bo
 
 fn spelling(path: &str, kind: NameKind, name: &str) -> Vec<Finding> {
     let Pattern { noun, punctuation, reserved_prefix, .. } = kind.pattern();
-    let allowed = |c: char| punctuation.map_or(c != ':', |marks| c.is_ascii_alphanumeric() || marks.contains(c));
+    let allowed = |c: char| c.is_ascii_alphanumeric() || punctuation.contains(c);
     let eks = matches!(kind, NameKind::Cluster | NameKind::ManagedGroup | NameKind::FargateProfile);
     let (fault, remedy) = if let Some(c) = name.chars().find(|c| !allowed(*c)) {
-        let remedy = punctuation.map(|marks| format!("Use only letters, digits and the characters {marks:?}."));
-        (format!("holds {c:?}"), remedy.unwrap_or_else(|| "Remove the colon.".to_owned()))
+        (format!("holds {c:?}"), format!("Use only letters, digits and the characters {punctuation:?}."))
     } else if eks && name.starts_with(['-', '_']) {
         ("starts with punctuation".to_owned(), "Start it with a letter or a digit.".to_owned())
     } else if let Some(prefix) = reserved_prefix.filter(|prefix| name.starts_with(prefix)) {
@@ -114,6 +101,16 @@ fn spelling(path: &str, kind: NameKind, name: &str) -> Vec<Finding> {
         return Vec::new();
     };
     vec![INVALID_NAME.at(path, format!("{} {fault}, and AWS refuses that for {noun}.", quoted(name))).remedy(remedy)]
+}
+
+/// Checks the name of a namespace or a service account. Only a trust policy takes `wildcards`.
+pub fn check_kubernetes(path: &str, name: &str, wildcards: bool) -> Vec<Finding> {
+    let allowed =
+        |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.".contains(c) || wildcards && "*?".contains(c);
+    when(name.is_empty() || !name.chars().all(allowed), || {
+        let finding = INVALID_NAME.at(path, format!("{} cannot be a name in Kubernetes.", quoted(name)));
+        finding.remedy("Use lower-case letters, digits, `-` and `.`.")
+    })
 }
 
 #[test]
@@ -131,10 +128,8 @@ fn cases() {
             (check("p", ManagedGroup, &long(64)), "name-length p | 1 to 63"),
             (check("p", FargateProfile, "eks-a"), "invalid-name p | eks-"),
             (check("p", Role, "_a+b@c"), ""),
-            (check("p", InstanceProfile, "a/b"), "invalid-name p"),
-            (check("p", LaunchTemplate, "ab"), "name-length p"),
-            (check("p", SecurityGroup, "sg-a"), "invalid-name p"),
-            (check("p", AutoScalingGroup, "a b:c"), "invalid-name p | colon"),
+            (check_kubernetes("p", "team-*", true), ""),
+            (check_kubernetes("p", "team-*", false), "invalid-name p | Kubernetes"),
             (check_prefix("p", ManagedGroup, &long(37)), ""),
             (check_prefix("p", ManagedGroup, &long(38)), "name-length p | 37"),
             (check_prefix("p", Cluster, &long(75)), "generated-name-too-long p"),

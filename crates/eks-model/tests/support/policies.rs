@@ -1,6 +1,6 @@
 //! Every IAM document that the crate can make.
 
-use eks_model::arn::{ec2_principals, partition_of_region};
+use eks_model::arn::ec2_principals;
 use eks_model::iam::karpenter::{self, Controller, ControllerPolicy};
 use eks_model::iam::{self, Preset, Scope, trust};
 
@@ -15,6 +15,12 @@ pub const REGIONS: [&str; 8] = [
     "us-isof-south-1",
     "eusc-de-east-1",
 ];
+
+/// The partition of one of those regions.
+pub fn partition_of_region(region: &str) -> &'static str {
+    let partitions = ["aws", "aws-cn", "aws-us-gov", "aws-iso", "aws-iso-b", "aws-iso-e", "aws-iso-f", "aws-eusc"];
+    partitions[REGIONS.iter().position(|known| *known == region).expect("one of REGIONS")]
+}
 
 /// Names and documents for one cluster, with the longest queue and role names that AWS accepts.
 pub fn all(region: &str, cluster: &str) -> Vec<(String, String)> {

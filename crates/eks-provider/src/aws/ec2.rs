@@ -164,12 +164,21 @@ struct InlineRule {
 
 impl SecurityGroup {
     pub fn new(vpc_id: &Text, tags: Option<Tags>) -> Self {
-        Self { vpc_id: vpc_id.clone(), description: "Managed by Pulumi", revoke_rules_on_delete: true, ingress: None, tags }
+        Self {
+            vpc_id: vpc_id.clone(),
+            description: "Managed by Pulumi",
+            revoke_rules_on_delete: true,
+            ingress: None,
+            tags,
+        }
     }
 
     /// The group with one TCP port open to other groups, as its only rule. How many they are may be unknown.
     pub fn open_to(self, security_groups: List<String>, port: i64) -> Self {
-        Self { ingress: Some(vec![InlineRule { protocol: "tcp", from_port: port, to_port: port, security_groups }]), ..self }
+        Self {
+            ingress: Some(vec![InlineRule { protocol: "tcp", from_port: port, to_port: port, security_groups }]),
+            ..self
+        }
     }
 }
 

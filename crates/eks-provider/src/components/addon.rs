@@ -5,11 +5,10 @@ use crate::{
     aws::{eks, lookups::GetAddonVersion},
     facts::{ClusterFacts, ClusterInput},
     inputs::{
-        Document, List, Maybe, Tags, Text,
+        Document, Held, List, Maybe, Tags, Text,
         choices::{ResolveConflictsOnCreate, ResolveConflictsOnUpdate},
         filled,
         mirrored::AddonIdentity,
-        named::Held,
         object, or,
         tags::{self, AddonTags},
     },

@@ -2,7 +2,7 @@
 
 use crate::{
     aws::{self, iam, lookups::GetCallerIdentity},
-    inputs::{Maybe, named::Held},
+    inputs::{Held, Maybe},
     preflight::Preflight,
     role::partition,
 };

@@ -4,13 +4,13 @@ use crate::{
     aws::eks,
     facts::{ClusterFacts, ClusterInput},
     inputs::{
-        List, Maybe, Tags, Text, filled,
+        Held, List, Maybe, Tags, Text, filled,
         mirrored::FargateSelector,
-        named::{Held, Named, role_arn, role_name},
+        named::{Named, role_arn, role_name},
         tags,
     },
     node::placement,
-    preflight::{Preflight, items},
+    preflight::{Preflight, check, items},
     role::{RoleDefaults, RoleSpec},
     subnets::{self, Ids},
 };
@@ -163,6 +163,11 @@ impl Component for FargateProfile {
         if profile.role_arn.is_some() && self.permissions_boundary.is_some() {
             preflight.unused("permissionsBoundary", "No role is made, as one is given.");
         }
+        let role = profile.role_arn.as_ref().map_or_else(Output::default, |arn| role_name(&scope, arn));
+        let mapped = facts.maps_role(&scope, &role);
+        check!(preflight, path = "cluster", |mode = facts.mode, known = facts.has_core(), mapped| {
+            fargate::check_role_stays(&path, !known || *mapped || mode.has_entries())
+        });
         let tags = tags::with_cluster(&mut preflight, &self.tags, &facts).await;
         preflight.conclude().await?;
 

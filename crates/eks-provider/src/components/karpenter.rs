@@ -17,7 +17,7 @@ use crate::{
         or, tags,
     },
     naming::named_items,
-    node::placement,
+    node::{access::check_entry_maker, placement},
     preflight::Preflight,
     role::{RoleDefaults, RoleSpec},
     subnets::Ids,
@@ -160,6 +160,9 @@ impl Component for Karpenter {
                 let name = role_name(&scope, &role_arn(&scope, role));
                 let declared = apply!(|name, entries = facts.declared_entries()| entries.iter().any(|entry| entry.name.as_ref() == Some(name)));
                 admitted = preflight.peek(&declared).await == Some(true);
+                if !admitted {
+                    check_entry_maker(&mut preflight, "nodeRole", &name, false, &facts);
+                }
             }
             None => ipv6 = preflight.decide("cluster", &facts.ipv6).await == Some(true),
         }

@@ -4,7 +4,7 @@ use super::state_resources::RandomSuffix;
 use crate::{
     aws::{ec2::LaunchConfiguration, services::Stack},
     facts::{ClusterFacts, ClusterInput},
-    inputs::{Tags, Text, field, filled, named::Held, ordered, tags},
+    inputs::{Held, Tags, Text, field, filled, ordered, tags},
     node::{
         Paths,
         args::{AutoScalingArgs, SelfManagedArgs},
@@ -107,7 +107,7 @@ impl Component for NodeGroup {
         check(&mut preflight, args, &nodes);
         let fixes = preflight.conclude().await?;
 
-        let supported = nodes.supports.register(&scope, fixes, &facts, &nodes.general_tags);
+        let prepared = nodes.prerequisites.register(&scope, fixes, &facts, &nodes.general_tags);
         let stack_name = scope.add("cfnStackName", RandomSuffix { input: scope.name().to_owned() }).text("output");
         let launcher = apply!(|stack_name, region = facts.region()| Launcher::CloudFormation { stack: stack_name.clone(), region: region.clone() });
         let (root_block_device, ebs_block_devices) = nodes.volumes.for_configuration();
@@ -117,8 +117,8 @@ impl Component for NodeGroup {
             image_id: nodes.image_id,
             instance_type: nodes.instances.first(),
             iam_instance_profile: nodes.profile_name,
-            key_name: supported.key_name,
-            security_groups: supported.all_group_ids,
+            key_name: prepared.key_name,
+            security_groups: prepared.all_group_ids,
             spot_price: spot_price.clone(),
             root_block_device,
             ebs_block_devices,
@@ -141,11 +141,11 @@ impl Component for NodeGroup {
             &nodes.general_tags,
         );
         let stack = Stack { name: stack_name, template_body, tags: tags.map(|tags| tags.with(&facts.veil)) };
-        let stack = scope.child(scope.child_name("nodes"), stack).after(&supported.ready).register();
+        let stack = scope.child(scope.child_name("nodes"), stack).after(&prepared.ready).register();
         Ok(Outputs {
             auto_scaling_group_name: stack.text("outputs.NodeGroup"),
             cfn_stack: Held::of(&stack),
-            security_groups: supported.security_groups,
+            security_groups: prepared.security_groups,
         })
     }
 }

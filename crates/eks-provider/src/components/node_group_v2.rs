@@ -3,7 +3,7 @@
 use crate::{
     aws::autoscaling,
     facts::{ClusterFacts, ClusterInput},
-    inputs::named::Held,
+    inputs::Held,
     node::{
         Paths,
         args::AutoScalingArgs,

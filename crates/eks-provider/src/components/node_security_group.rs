@@ -4,8 +4,8 @@ use crate::{
     aws::ec2,
     facts::{ClusterFacts, ClusterInput},
     inputs::{
-        Tags, Text,
-        named::{Held, Named, Names},
+        Held, Tags, Text,
+        named::{Named, Names},
         tags,
     },
     node::security_group::{NodeSecurityGroup, has_working_ipv6},
@@ -44,12 +44,13 @@ impl Component for NodeGroupSecurityGroup {
         if preflight.has(eks_model::edition::Fix::LinkSecurityGroups) {
             preflight.need(&facts.primary_group_id);
         }
-        tags::check(&mut preflight, "tags", &self.tags, &None, &["Name", ""]);
+        let general_tags = tags::everywhere(preflight.fixes(), &facts.tags(&mut preflight, "tags").await);
+        tags::check(&mut preflight, "tags", &self.tags, &general_tags, tags::OF_NODES);
         let group = NodeSecurityGroup {
             vpc_id: self.vpc_id,
             control_plane_id: self.cluster_security_group.id(&scope),
             specific_tags: self.tags,
-            general_tags: None,
+            general_tags,
             ipv6_egress: has_working_ipv6(&mut preflight, "eksCluster", &facts).await,
         };
         let registered = group.register(&scope, preflight.conclude().await?, &facts);

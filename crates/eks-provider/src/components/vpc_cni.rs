@@ -8,9 +8,7 @@ use crate::{
     aws::eks,
     facts::{ClusterFacts, ClusterInput},
     inputs::{
-        Document, Maybe, Text, Version, filled,
-        named::Held,
-        object,
+        Document, Held, Maybe, Text, Version, filled, object,
         tags::{self, AddonTags},
         version_text,
     },

@@ -8,8 +8,8 @@ use crate::{
     },
     facts::{ClusterFacts, ClusterInput},
     inputs::{
-        List, Maybe, Tags, Text, filled,
-        named::{Held, Named, Names, role_arn},
+        Held, List, Maybe, Tags, Text, filled,
+        named::{Named, Names, role_arn},
         tags,
     },
     naming::named_items,
@@ -131,16 +131,11 @@ fn policy_text(policy: &Json) -> Option<String> {
 }
 
 impl IdentityArgs {
-    /// Checks the inputs, and gives the role as Pod Identity would have it.
-    async fn plan(&self, preflight: &mut Preflight, facts: &ClusterFacts) -> (RoleSpec, RoleDefaults) {
+    /// Checks the inputs, and gives the role as Pod Identity would have it. Only IRSA takes `wildcards` in names.
+    async fn plan(&self, preflight: &mut Preflight, facts: &ClusterFacts, wildcards: bool) -> (RoleSpec, RoleDefaults) {
         preflight.need(&facts.arn);
         for (path, name) in [("namespace", &self.namespace), ("serviceAccount", &self.service_account)] {
-            preflight.check(path, name, |path, name| {
-                let valid = !name.is_empty()
-                    && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.*?".contains(c));
-                let finding = || general::INVALID_INPUT.at(path, format!("{name:?} cannot be a name in Kubernetes."));
-                (!valid).then(|| finding().remedy("Use lower-case letters, digits, `-` and `.`.")).into_iter().collect()
-            });
+            preflight.check(path, name, move |path, name| names::check_kubernetes(path, name, wildcards));
         }
         let name = filled(&self.role_name);
         preflight.check("roleName", &name, |path, name| names::check(path, NameKind::Role, name));
@@ -217,7 +212,7 @@ impl Component for PodIdentity {
     async fn construct(self, scope: Scope) -> Result<PodIdentityOutputs> {
         let (mut preflight, args) = (Preflight::new(&scope), self.identity);
         let facts = ClusterFacts::resolve(&mut preflight, "cluster", &args.cluster);
-        let (mut role, defaults) = args.plan(&mut preflight, &facts).await;
+        let (mut role, defaults) = args.plan(&mut preflight, &facts, false).await;
         check_agent(&mut preflight, "cluster", &facts);
         let target = filled(&self.target_role_arn);
         preflight.check("targetRoleArn", &target, |path, arn| general::check_arn(path, arn));
@@ -271,7 +266,7 @@ impl Component for ServiceAccountRole {
     async fn construct(self, scope: Scope) -> Result<ServiceAccountRoleOutputs> {
         let (mut preflight, args) = (Preflight::new(&scope), self.identity);
         let facts = ClusterFacts::resolve(&mut preflight, "cluster", &args.cluster);
-        let (mut role, defaults) = args.plan(&mut preflight, &facts).await;
+        let (mut role, defaults) = args.plan(&mut preflight, &facts, true).await;
         let declared = facts.core.at("oidcProvider");
         if preflight.peek(declared.value()).await == Some(pulumi_component::Value::Null) {
             let found =

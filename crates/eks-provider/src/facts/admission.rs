@@ -8,6 +8,7 @@ use crate::{
         named::{Named, Names},
     },
 };
+use eks_model::rules::access::may_be_role_of;
 use pulumi_component::{Output, Record, Scope, apply};
 
 /// An access entry that the cluster's component declares.
@@ -44,13 +45,21 @@ impl ClusterFacts {
 
     /// The declared access entries.
     pub fn declared_entries(&self) -> Output<Vec<DeclaredEntry>> {
-        let entry = |entry: &Record| {
-            apply!(|arn = known(&entry.text("principalArn")), kind = known(&entry.text("type"))| DeclaredEntry {
-                name: arn.as_ref().and_then(|arn| arn.rsplit('/').next()).map(str::to_owned),
-                kind: kind.clone(),
+        let account = known(&self.arn.map(|arn| arn.account.clone()));
+        let names = self.core.find::<Vec<Text>>("accessEntryPrincipals").or(Output::default());
+        let entry = move |(entry, name): (&Record, Text)| {
+            apply!(|arn = known(&entry.text("principalArn")), kind = known(&entry.text("type")), name = known(&name), account| {
+                let local = may_be_role_of(arn.as_ref().and_then(|arn| arn.parse().ok()).as_ref(), account.as_deref());
+                // A user, or a role of another account, goes by its whole ARN, which is no role's name.
+                let stated = arn.as_ref().and_then(|arn| if local { arn.rsplit('/').next() } else { Some(arn) });
+                DeclaredEntry { name: stated.map(str::to_owned).or(name.clone()), kind: kind.clone() }
             })
         };
-        self.core.at("accessEntries").items().and_then(move |entries| Output::all(entries.iter().map(entry)))
+        let all = apply!(|entries = self.core.at("accessEntries").items(), names| {
+            let names = names.iter().cloned().chain(std::iter::repeat_with(Output::unknown));
+            Output::all(entries.iter().zip(names).map(entry))
+        });
+        all.flatten()
     }
 
     /// Orders a step after the role's access entry, if the cluster declares one.

@@ -7,10 +7,7 @@ use super::{
 use crate::{
     aws::{eks, lookups::GetCluster},
     components::cluster::{Cluster, CoreData},
-    inputs::{
-        Text,
-        named::{Held, Identified},
-    },
+    inputs::{Held, Text, named::Identified},
     preflight::{Preflight, is_not_found, lookup_failed, refusal},
 };
 use eks_model::{arn::Arn, finding::Finding, rules::general};

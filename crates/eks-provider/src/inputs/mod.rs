@@ -1,9 +1,12 @@
 //! The types that inputs have.
 
 pub mod choices;
+mod held;
 pub mod mirrored;
 pub mod named;
 pub mod tags;
+
+pub use held::Held;
 
 use eks_model::{text::order, version::KubernetesVersion};
 use pulumi_component::{
@@ -24,6 +27,11 @@ pub type Document = Output<Map<Json>>;
 /// The input, unless it is known to be empty: programs pass `""` for "not set".
 pub fn filled(input: &Maybe<String>) -> Maybe<String> {
     input.clone().filter(|text| text.now().is_none_or(|text| !text.is_empty()))
+}
+
+/// The list, unless it is known to be empty.
+pub fn nonempty<T: Data>(list: &Option<List<T>>) -> Option<List<T>> {
+    list.clone().filter(|list| list.now().is_none_or(|list| !list.is_empty()))
 }
 
 /// Whether a switch is known to be on.
@@ -54,7 +62,7 @@ pub fn object(document: Option<&Map<Json>>) -> serde_json::Map<String, Json> {
     document.into_iter().flatten().map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-/// Implements the three traits for a type that is text on the wire. `$read` gets the text and the decoder.
+/// Implements the three traits for a type that is text on the wire. `$read` makes the value from the text.
 macro_rules! text_input {
     ($type:ty, |$text:ident| $read:expr) => {
         impl Decode for $type {

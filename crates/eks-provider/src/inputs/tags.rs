@@ -11,6 +11,9 @@ use pulumi_component::{
     schema::{Json, Types, one_of},
 };
 
+/// The keys of the built-in tags of what belongs to nodes. They are only counted, so the cluster's name does not matter.
+pub const OF_NODES: &[&str] = &["Name", "kubernetes.io/cluster/"];
+
 /// One tag.
 pub fn tag(key: impl Into<String>, value: impl Into<Text>) -> Option<Tags> {
     Some(Output::known([(key.into(), value.into())].into()))

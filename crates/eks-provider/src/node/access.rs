@@ -17,12 +17,7 @@ use crate::{
     },
     preflight::{Preflight, check, lookup_failed},
 };
-use eks_model::{
-    authentication::EntryType,
-    edition::Fix,
-    image::OperatingSystem,
-    rules::{self},
-};
+use eks_model::{authentication::EntryType, edition::Fix, image::OperatingSystem, rules};
 use pulumi_component::{Output, Record, Scope, apply};
 
 /// The ARN of the role in an instance profile, or why it could not be looked up.
@@ -57,14 +52,38 @@ pub fn check_cluster_side(
     });
     let scope = preflight.scope.clone();
     check!(preflight, path = paths.0, |role, os, cluster = facts.name| {
-        let first_of_role = scope.claim(format!("node role {cluster} {role}"));
-        let first_of_system = scope.claim(format!("node role {cluster} {role} {}", *os == OperatingSystem::Windows));
-        let other = first_of_role.filter(|_| first_of_system.is_none());
+        let other = rival(&scope, &format!("node role {cluster} {role}"), *os == OperatingSystem::Windows);
         Vec::from_iter(other.map(|other| rules::access::shared_with_windows(&path, &other)))
     });
     check!(preflight, path = paths.1, |os, known = facts.has_core(), supported = facts.has_switch("windowsSupport")| {
         rules::access::check_windows_support(&path, *os, *supported || !known)
     });
+}
+
+/// Warns where a role gets one access entry from EKS, for a managed group, and another from a component.
+pub fn check_entry_maker(preflight: &mut Preflight, path: &str, role: &Text, by_eks: bool, facts: &ClusterFacts) {
+    let scope = preflight.scope.clone();
+    check!(preflight, path = path, |role, cluster = facts.name| {
+        let other = rival(&scope, &entry_subject(cluster, role), by_eks);
+        Vec::from_iter(other.map(|other| rules::access::shared_with_managed(&path, &other)))
+    });
+}
+
+/// Notes that EKS makes the entry of a role that a managed group has just made. What uses the role comes after this.
+pub fn claim_for_eks(scope: &Scope, role: &Text, facts: &ClusterFacts) -> Output<()> {
+    let scope = scope.clone();
+    let claimed = apply!(|role, cluster = facts.name| rival(&scope, &entry_subject(cluster, role), true));
+    claimed.done().detached()
+}
+
+fn entry_subject(cluster: &str, role: &str) -> String {
+    format!("entry maker {cluster} {role}")
+}
+
+/// The component that has claimed `subject` for the other side, if this is the first claim for this side.
+fn rival(scope: &Scope, subject: &str, side: bool) -> Option<String> {
+    let (first, first_of_side) = (scope.claim(subject.to_owned()), scope.claim(format!("{subject} {side}")));
+    first.filter(|_| first_of_side.is_none())
 }
 
 /// The access entry that a group makes.
@@ -130,6 +149,7 @@ impl Admission {
                 match key.and_then(|key| scope.claim(format!("access entry {cluster} {key}"))) {
                     Some(other) => preflight.report([rules::access::shared_entry(path, &other)]),
                     None => {
+                        check_entry_maker(preflight, path, &role, false, facts);
                         own = Some(OwnEntry {
                             role_arn: require_profile_role(preflight, path, &found),
                             kind: entry_type(os),

@@ -56,8 +56,8 @@ pub struct NodeArgs {
     pub metadata_options: Maybe<MetadataOptions>,
     /// Keeps the nodes to the subnets in these zones, given by name or by zone id.
     pub availability_zones: Option<List<String>>,
-    /// Tags the Auto Scaling group so that Cluster Autoscaler finds it and can scale it up from zero. Changes of the
-    /// desired size are then not applied, unless `ignoreScalingChanges` is false.
+    /// Tags the Auto Scaling group so that Cluster Autoscaler finds it and can scale it up from zero. Except on
+    /// `NodeGroup`, changes of the desired size are then not applied, unless `ignoreScalingChanges` is false.
     #[pulumi(plain)]
     pub cluster_autoscaler: Option<bool>,
 }

@@ -4,7 +4,7 @@ use super::{
     Paths,
     args::AutoScalingArgs,
     bootstrap::base64,
-    self_managed::{Owner, SecurityGroupOutputs, SelfManaged, Supported},
+    self_managed::{Owner, Prepared, SecurityGroupOutputs, SelfManaged},
     template::{Reservation, tag_specifications},
 };
 use crate::{
@@ -108,8 +108,8 @@ impl AutoScaling {
     /// Registers the group, which is the first result.
     pub fn register(self, scope: &Scope, fixes: Fixes, facts: &ClusterFacts) -> (Record, SecurityGroupOutputs) {
         let Self { args, nodes, reservation } = self;
-        let Supported { security_groups, all_group_ids, key_name, ready } =
-            nodes.supports.register(scope, fixes, facts, &nodes.general_tags);
+        let Prepared { security_groups, all_group_ids, key_name, ready } =
+            nodes.prerequisites.register(scope, fixes, facts, &nodes.general_tags);
         let (general_tags, spot_price) = (tags::everywhere(fixes, &nodes.general_tags), filled(&args.group.spot_price));
         // A group with mixed instances takes the spot price itself.
         let spot = spot_price.clone().filter(|_| args.mixed_instances.is_none());

@@ -34,6 +34,8 @@ pub struct Image {
     pub own: Option<OwnImage>,
     /// The nodes' Kubernetes version.
     pub version: Text,
+    /// False for a group that keeps the version that it was made with, which may be older than `version`.
+    pub sends_version: bool,
     /// The published type that the inputs ask for.
     wanted: Output<Result<AmiType, Finding>>,
     /// The input that decides most about it.
@@ -167,7 +169,7 @@ impl Image {
                 &path, kind, *nodes, *cluster
             ));
         }
-        Self { os, own, version: version.unwrap_or_else(|| facts.version.clone()), wanted, path }
+        Self { os, own, version: version.unwrap_or_else(|| facts.version.clone()), sends_version: true, wanted, path }
     }
 
     /// The published type, checked against the instance types and the version.
@@ -180,7 +182,13 @@ impl Image {
     ) -> Output<AmiType> {
         let ami = preflight.require(&self.path, &self.wanted);
         let version = parsed::<KubernetesVersion>(&self.version);
-        check!(preflight, path = &self.path, |ami, version| rules::images::check_version(&path, *ami, *version));
+        let (version, is_sent) = (version.map_unknown(|version| version.copied()), self.sends_version);
+        check!(preflight, path = &self.path, |ami, version| match version
+            .filter(|_| is_sent || ami.last_version().is_none())
+        {
+            Some(version) => rules::images::check_version(&path, *ami, version),
+            None => rules::images::check_patched(&path, *ami),
+        });
         check!(preflight, path = &self.path, |ami, types = instances.types| {
             types.first().map(|instance| rules::images::check_architecture(&path, *ami, instance)).unwrap_or_default()
         });
@@ -223,6 +231,10 @@ impl Image {
             }
             return own.id.clone();
         }
+        // EKS never sees this type, so it cannot be the judge of one that the table lacks.
+        preflight.check(paths.of("amiType"), &filled(&args.ami_type), |path, text| {
+            rules::images::check_ami_type(path, text, NodeKind::SelfManaged)
+        });
         let ami = self.published(preflight, paths, args, instances);
         let (version_path, release_path) = (paths.of("version"), paths.of("releaseVersion"));
         let version = self.version.map(move |text| {

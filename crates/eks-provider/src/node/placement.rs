@@ -4,7 +4,7 @@ use super::{Paths, args::NodeArgs, instances::Instances};
 use crate::{
     aws::lookups::{GetOfferings, filter},
     facts::ClusterFacts,
-    inputs::List,
+    inputs::{List, nonempty},
     preflight::{Preflight, check},
     subnets::{self, Ids},
 };
@@ -25,7 +25,7 @@ pub async fn private_first(preflight: &mut Preflight, path: &str, facts: &Cluste
 
 /// The subnets that the program names, unless it names none.
 pub fn named(ids: &Option<List<String>>) -> Option<Ids> {
-    ids.as_ref().filter(|ids| ids.now().is_none_or(|ids| !ids.is_empty())).map(Output::items)
+    nonempty(ids).as_ref().map(Output::items)
 }
 
 /// Keeps `ids` to the group's zones, and checks them against the cluster and the instance types.
@@ -48,7 +48,8 @@ pub fn narrow(
         });
         ids = subnets::in_zones(&scope, &path, &ids, &zones);
     }
-    preflight.check(paths.of("availabilityZones"), &ids, |path, ids| {
+    let emptied_by = paths.of(if args.availability_zones.is_some() { "availabilityZones" } else { "subnetIds" });
+    preflight.check(emptied_by, &ids, |path, ids| {
         let finding =
             || general::MISSING_INPUT.at(path, "The group is left with no subnet.").remedy("Name its subnets.");
         ids.is_empty().then(finding).into_iter().collect()

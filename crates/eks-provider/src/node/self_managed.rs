@@ -16,9 +16,9 @@ use crate::{
     aws::{ec2, iam},
     facts::ClusterFacts,
     inputs::{
-        List, Maybe, Tags, Text, filled, is_on,
+        Held, List, Maybe, Tags, Text, filled, is_on,
         mirrored::MetadataOptions,
-        named::{Held, Named, Names, ids},
+        named::{Named, Names, ids},
         or, ordered, tags,
     },
     preflight::{Preflight, check},
@@ -61,11 +61,11 @@ pub struct SelfManaged {
     pub general_tags: Option<Tags>,
     /// The program's tags for the Auto Scaling group, with those that the inputs imply beneath them.
     pub group_tags: Option<Tags>,
-    pub supports: Supports,
+    pub prerequisites: Prerequisites,
 }
 
 /// The children that a group's nodes need before they start.
-pub struct Supports {
+pub struct Prerequisites {
     security_group: SecurityGroup,
     extra_groups: List<Named<ec2::SecurityGroup>>,
     admission: Admission,
@@ -86,7 +86,7 @@ pub struct SecurityGroupOutputs {
 }
 
 /// Those children, once they are registered.
-pub struct Supported {
+pub struct Prepared {
     pub security_groups: SecurityGroupOutputs,
     /// The group's own security group, then the extra ones.
     pub all_group_ids: List<String>,
@@ -190,7 +190,7 @@ impl SelfManagedArgs {
         facts: &ClusterFacts,
     ) -> (Text, Admission) {
         let scope = preflight.scope.clone();
-        let own = either(
+        let mut own = either(
             preflight,
             paths,
             ("instanceProfile", &self.instance_profile),
@@ -198,6 +198,17 @@ impl SelfManagedArgs {
         );
         let path =
             paths.of_first([("instanceProfileName", self.instance_profile_name.is_some()), ("instanceProfile", true)]);
+        let options = facts.core.at("nodeGroupOptions");
+        let inherited = options
+            .at("instanceProfile")
+            .or(&options.at("instanceProfileName"))
+            .decode::<Named<iam::InstanceProfile>>();
+        // A cluster that has no role only passes the profile on, and admits nobody for it.
+        if own.is_none() && owner == Owner::Program {
+            let unadmitted =
+                apply!(|inherited, roles = facts.instance_role_names(&scope)| inherited.is_some() && roles.is_empty());
+            own = (preflight.peek(&unadmitted).await == Some(true)).then(|| inherited.or(Output::unknown()));
+        }
         let (profile, admission) = match own {
             Some(own) if owner == Owner::Program => {
                 let choice = (&*path, &*paths.of("createAccessEntry"));
@@ -212,11 +223,6 @@ impl SelfManagedArgs {
                         "The cluster admits the role of its own instance profile.",
                     );
                 }
-                let options = facts.core.at("nodeGroupOptions");
-                let inherited = options
-                    .at("instanceProfile")
-                    .or(&options.at("instanceProfileName"))
-                    .decode::<Named<iam::InstanceProfile>>();
                 let missing = general::MISSING_INPUT
                     .at(&path, "The nodes need an instance profile, and the cluster has no default one.");
                 let missing = missing.remedy("Set instanceProfile, or `createInstanceRole: true` on the cluster.");
@@ -336,7 +342,7 @@ impl SelfManaged {
             &paths.of("autoScalingGroupTags"),
             &args.auto_scaling_group_tags,
             &inherited,
-            &["Name", ""],
+            tags::OF_NODES,
         );
         let autoscaler = (node.cluster_autoscaler == Some(true)).then(|| {
             let discovery =
@@ -369,13 +375,13 @@ impl SelfManaged {
             metadata_options: metadata_options(preflight, paths, &node, v2_only),
             group_tags: tags::merge([&inherited, &autoscaler, &args.auto_scaling_group_tags]),
             general_tags,
-            supports: Supports { security_group, extra_groups, admission, key_name, public_key },
+            prerequisites: Prerequisites { security_group, extra_groups, admission, key_name, public_key },
         }
     }
 }
 
-impl Supports {
-    pub fn register(self, scope: &Scope, fixes: Fixes, facts: &ClusterFacts, general_tags: &Option<Tags>) -> Supported {
+impl Prerequisites {
+    pub fn register(self, scope: &Scope, fixes: Fixes, facts: &ClusterFacts, general_tags: &Option<Tags>) -> Prepared {
         let tags = tags::everywhere(fixes, general_tags);
         let (group, rules) = match self.security_group {
             SecurityGroup::Given { group, rule } => (group, rule),
@@ -388,7 +394,7 @@ impl Supports {
         let own_id = id.clone();
         let key_pair =
             |public_key| scope.add("keyPair", ec2::KeyPair { public_key, tags: tags.clone() }).text("keyName");
-        Supported {
+        Prepared {
             security_groups: SecurityGroupOutputs {
                 node_security_group: Held::named(&group),
                 node_security_group_id: id,

@@ -109,6 +109,7 @@ fn answer(function: &str, args: &Json) -> Option<Json> {
             let gateway = gateways.into_iter().find_map(|(kind, gateway)| subnet.contains(kind).then_some(gateway));
             json!({"routes": [{"cidrBlock": "0.0.0.0/0", "gatewayId": gateway.unwrap_or_default()}]})
         }
+        "getRouteTables" => json!({"ids": ["rtb-main"]}),
         "getSecurityGroup" => json!({"tags": {"Name": "primary"}}),
         "getSubnet" => subnet(id),
         "getSubnets" => json!({"ids": ["subnet-public-a", "subnet-public-b"]}),

@@ -52,7 +52,10 @@ fn ignored(schema: &Schema, component: &str, edition: &str) -> Vec<String> {
 fn check(edition: &str) {
     let schema = Schema::new();
     let ignored: Vec<_> = schema.components().flat_map(|(name, _)| ignored(&schema, name, edition)).collect();
-    assert!(ignored.is_empty(), "{}", ignored.join("\n"));
+    // In API mode without a default group, this list only becomes an output. pulumi-eks demanded it for every managed
+    // group, so a warning would meet programs that are correct.
+    let tolerated = |line: &String| line.starts_with("Cluster.instanceRoles ") && line.contains("skipDefaultNodeGroup");
+    assert!(ignored.iter().all(|line| edition.is_empty() && tolerated(line)), "{}", ignored.join("\n"));
 }
 
 #[test]

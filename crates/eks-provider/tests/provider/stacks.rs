@@ -3,7 +3,7 @@
 
 use crate::program::{configured, parse, run};
 use serde_json::Value as Json;
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
 /// Every program, by name.
 pub fn programs() -> Vec<(String, Json)> {
@@ -40,7 +40,8 @@ fn a_preview_shows_every_resource_of_the_update() {
         program["preview"] = true.into();
         let preview = run(&program);
         assert_eq!(preview.errors, [""; 0], "{name}");
-        assert_eq!(Vec::from_iter(preview.stack().keys()), Vec::from_iter(update.stack().keys()), "{name}");
+        let [shown, made] = [preview, update].map(|run| BTreeSet::from_iter(run.stack().into_keys()));
+        assert_eq!(shown.symmetric_difference(&made).next(), None, "{name}");
     }
 }
 

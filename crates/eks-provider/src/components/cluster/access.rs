@@ -14,7 +14,7 @@ use crate::{
 use pulumi_component::{Output, Record, Scope};
 
 pub struct Access {
-    pub entries: entries::Declared,
+    pub entries: entries::DeclaredEntries,
     /// The entries of `instanceRoles`.
     pub listed_entries: Entries,
     /// The type of the entry for the default or singular instance role, unless that needs none.

@@ -12,9 +12,9 @@ use crate::{
     preflight::{Preflight, check, today},
     role::partition,
 };
-use eks_model::image::OperatingSystem;
 use eks_model::{
     arn::Arn,
+    image::OperatingSystem,
     rules::{
         self, endpoint, general,
         names::{self, NameKind},
@@ -23,10 +23,6 @@ use eks_model::{
     version::KubernetesVersion,
 };
 use pulumi_component::Output;
-
-/// The retention periods that CloudWatch Logs takes. Zero keeps logs for ever.
-const RETENTION_DAYS: [i64; 23] =
-    [0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653];
 
 pub fn check(preflight: &mut Preflight, args: &Cluster, shape: &Shape, writes_kubernetes_objects: bool) {
     match filled(&args.name) {
@@ -39,16 +35,13 @@ pub fn check(preflight: &mut Preflight, args: &Cluster, shape: &Shape, writes_ku
     }
     check_version(preflight, args, shape);
     check_endpoint(preflight, args, shape, writes_kubernetes_objects);
-    check_tags(preflight, args);
+    check_tags(preflight, args, shape);
     check_arns(preflight, args);
     preflight.check_items("enabledClusterLogTypes", &args.enabled_cluster_log_types, |path, kind| {
         rules::control_plane::check_log_type(path, &kind.0)
     });
     preflight.check("logRetentionDays", &args.log_retention_days, |path, days| {
-        let nearest =
-            RETENTION_DAYS.into_iter().min_by_key(|allowed| allowed.abs_diff(*days)).filter(|nearest| nearest != days);
-        let finding = general::INVALID_INPUT.at(path, format!("CloudWatch has no retention period of {days} days."));
-        nearest.map(|nearest| finding.remedy(format!("The nearest is {nearest}."))).into_iter().collect()
+        rules::control_plane::check_retention(path, *days)
     });
     preflight.check(
         "controlPlaneScalingConfig.tier",
@@ -96,9 +89,10 @@ fn check_endpoint(preflight: &mut Preflight, args: &Cluster, shape: &Shape, writ
     });
 }
 
-fn check_tags(preflight: &mut Preflight, args: &Cluster) {
+fn check_tags(preflight: &mut Preflight, args: &Cluster, shape: &Shape) {
     tags::check(preflight, "tags", &args.tags, &None, &["Name"]);
-    if args.service_role.is_none() {
+    let given_role = args.instance_role.is_some() || args.instance_roles.is_some();
+    if args.service_role.is_none() || !given_role && args.create_instance_role.unwrap_or(shape.default_group) {
         preflight.check_pairs("tags", &args.tags, rules::tags::check_iam);
     }
     let specific = [
@@ -110,7 +104,7 @@ fn check_tags(preflight: &mut Preflight, args: &Cluster) {
         tags::check(preflight, path, map, &args.tags, &["Name"]);
         tags::check_precedence(preflight, path, map, &args.tags);
     }
-    tags::check(preflight, "primarySecurityGroupTags", &args.primary_security_group_tags, &None, &["Name", ""]);
+    tags::check(preflight, "primarySecurityGroupTags", &args.primary_security_group_tags, &None, tags::OF_NODES);
 }
 
 fn check_arns(preflight: &mut Preflight, args: &Cluster) {

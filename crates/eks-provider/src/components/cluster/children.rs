@@ -9,8 +9,8 @@ use crate::{
     aws::iam,
     facts::ClusterFacts,
     inputs::{
-        List, Text,
-        named::{Held, Named, Names},
+        Held, List, Text,
+        named::{Named, Names},
     },
     kubernetes,
     node::{args::AutoScalingArgs, security_group, self_managed::SecurityGroupOutputs},
@@ -92,6 +92,7 @@ impl Children {
                 node_group_options,
                 eks_node_access: aws_auth.as_ref().map(Held::of),
                 access_entry_resources: Some(entries.iter().map(|made| Held::of(&made.resource)).collect()),
+                access_entry_principals: Some(entries.iter().map(|made| made.name.clone()).collect()),
                 access_entries: Some(entries.into_iter().map(|made| made.entry).collect()),
                 vpc_cni,
                 storage_classes: Some(storage_classes),

@@ -18,9 +18,10 @@ use crate::{
         or, tags, version_text,
     },
     preflight::Preflight,
-    role::{RoleDefaults, RoleSpec},
+    role::{RoleDefaults, RoleSpec, partition},
 };
 use eks_model::{
+    arn::Arn,
     arn::EC2_PRINCIPAL,
     edition::{Fix, Fixes},
     iam::{cluster_encryption, trust},
@@ -28,6 +29,7 @@ use eks_model::{
 };
 use pulumi_component::{Output, Record, Scope, apply};
 
+const WINDOWS_POLICY: &str = "AmazonEKSVPCResourceController";
 const AUTO_MODE_POLICIES: [&str; 4] = [
     "AmazonEKSComputePolicy",
     "AmazonEKSBlockStoragePolicy",
@@ -106,10 +108,21 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     fn role(&self, new_key: &Maybe<String>) -> Output<Named<iam::Role>> {
-        self.args.service_role.clone().unwrap_or_else(|| {
+        let windows = self.args.windows_support == Some(true);
+        let given = self.args.service_role.as_ref().map(|role| {
+            let attached = windows.then(|| {
+                let policy_arn =
+                    partition(self.scope).map(|partition| Arn::managed_policy(partition, WINDOWS_POLICY).to_string());
+                self.scope
+                    .add("windowsPolicy", iam::RolePolicyAttachment { role: role.id(self.scope), policy_arn })
+                    .done()
+            });
+            role.with(&attached.unwrap_or_default())
+        });
+        given.unwrap_or_else(|| {
             let mut managed = vec!["AmazonEKSClusterPolicy"];
             managed.extend(AUTO_MODE_POLICIES.iter().filter(|_| self.shape.auto_mode));
-            managed.extend((self.args.windows_support == Some(true)).then_some("AmazonEKSVPCResourceController"));
+            managed.extend(windows.then_some(WINDOWS_POLICY));
             let role = RoleSpec {
                 trust: trust::cluster().to_string().into(),
                 description: Some("Allows EKS to manage clusters on your behalf."),

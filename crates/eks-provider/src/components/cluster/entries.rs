@@ -6,13 +6,13 @@ use super::{
     shape::Shape,
 };
 use crate::{
-    aws::{eks, lookups::GetCallerIdentity},
+    aws::{eks, iam, lookups::GetCallerIdentity},
     inputs::{
         Tags, Text,
         choices::{AccessEntryType, ScopeType},
         field,
         mirrored::AccessScope,
-        named::{Names, role_arn, role_name},
+        named::{Named, Names, role_arn, role_name},
         ordered, parsed, tags,
     },
     naming::item_names,
@@ -138,13 +138,11 @@ fn check_principals(
 }
 
 /// The entries that the program declares, and which roles they cover.
-pub struct Declared {
+pub struct DeclaredEntries {
     entries: Entries,
-    /// The names of the principals that are known.
-    names: Vec<String>,
 }
 
-impl Declared {
+impl DeclaredEntries {
     pub async fn plan(preflight: &mut Preflight, args: &Cluster, shape: &Shape, exists: &Output<bool>) -> Self {
         let scope = preflight.scope.clone();
         let mut entries: Entries = args.access_entries.as_ref().map(ordered).unwrap_or_default();
@@ -179,16 +177,34 @@ impl Declared {
         }
         if args.bootstrap_cluster_creator_admin_permissions.iter().any(|is_admin| is_admin.now() == Some(&false)) {
             preflight.report(rules::access::check_entries_mode("bootstrapClusterCreatorAdminPermissions", shape.mode));
+            if shape.mode.has_entries() && shape.mode.has_config_map() {
+                preflight.report(rules::access::check_writer(
+                    "bootstrapClusterCreatorAdminPermissions",
+                    !entries.is_empty(),
+                ));
+            }
         }
-        let names = Output::all(
-            entries.iter().map(|(_, entry)| role_name(&scope, &entry.principal_arn).map_unknown(|name| name.cloned())),
-        );
-        Self { names: preflight.peek(&names).await.into_iter().flatten().flatten().collect(), entries }
+        Self { entries }
     }
 
-    /// Whether the role of this name has a declared entry.
-    pub async fn covers(&self, preflight: &mut Preflight, name: &Text) -> bool {
-        preflight.peek(name).await.is_some_and(|name| self.names.contains(&name))
+    /// Whether a role has a declared entry. Names are compared, which a preview knows before the ARNs.
+    pub async fn covers(&self, preflight: &mut Preflight, role: &Output<Named<iam::Role>>) -> bool {
+        let scope = preflight.scope.clone();
+        let Some(name) = preflight.peek(&role.id(&scope)).await else { return false };
+        for (_, entry) in &self.entries {
+            if preflight.peek(&role_name(&scope, &entry.principal_arn)).await.as_ref() == Some(&name) {
+                let principal = preflight.peek(&parsed::<Arn>(&entry.principal_arn)).await;
+                // A role that does not exist yet will be in the caller's account.
+                let account = match preflight.peek(&parsed::<Arn>(&role_arn(&scope, role))).await {
+                    Some(own) => Some(own.account),
+                    None => preflight.peek(&scope.advise(GetCallerIdentity {})).await.flatten().map(|it| it.account_id),
+                };
+                if rules::access::may_be_role_of(principal.as_ref(), account.as_deref()) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// The entries for `instanceRoles`, which only the fix makes.
@@ -210,12 +226,13 @@ impl Declared {
         let mut entries = Vec::new();
         for (name, role) in item_names(preflight, &ids).await.into_iter().zip(&roles) {
             if let Some(name) = name
-                && !self.covers(preflight, &role.id(&scope)).await
+                && !self.covers(preflight, role).await
             {
                 entries.push((format!("instanceRole-{name}"), of_nodes(role_arn(&scope, role), kind.clone())));
             }
         }
-        if !fixed && !entries.is_empty() && !shape.mode.has_config_map() {
+        // A managed group needs no entry, and a self-managed one warns for itself.
+        if !fixed && !entries.is_empty() && !shape.mode.has_config_map() && shape.default_group {
             preflight.needs(
                 Fix::NodeAccessEntries,
                 "instanceRoles",
@@ -254,7 +271,7 @@ impl Declared {
             };
             let granted =
                 Output::all(entry.access_policies.iter().flatten().map(associate)).with(&resource.done()).done();
-            Registered { entry, resource, granted }
+            Registered { name: role_name(scope, &entry.principal_arn), entry, resource, granted }
         };
         generated.into_iter().chain(self.entries).map(register).collect()
     }
@@ -262,6 +279,8 @@ impl Declared {
 
 pub struct Registered {
     pub entry: AccessEntry,
+    /// The name in the principal's ARN.
+    pub name: Text,
     pub resource: Record,
     /// The entry and its policies.
     pub granted: Output<()>,

@@ -85,6 +85,10 @@ impl Network {
 
         let given = mixed.or(apart);
         let vpc_id = filled(&args.vpc_id).unwrap_or_else(|| derive_vpc(preflight, &given.clone().or(own.clone())));
+        if shape.default_group && public_ids.is_none() && private_ids.is_none() {
+            // The default group will ask which subnets are private. Asking now saves two round trips.
+            subnets::main_table(&preflight.scope, &vpc_id);
+        }
         let subnet_ids = given.unwrap_or_else(|| derive_subnets(preflight, &vpc_id));
         let control_plane_ids = own.unwrap_or_else(|| subnet_ids.clone());
         let network = Self { vpc_id, subnet_ids, public_ids, private_ids, control_plane_ids, path };

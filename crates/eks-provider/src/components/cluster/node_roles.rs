@@ -66,6 +66,11 @@ impl NodeRoles {
             preflight.unused("createInstanceRole", "The cluster is given its instance roles.");
         }
         let (top_name, inner_name) = (filled(&args.instance_profile_name), filled(&group.instance_profile_name));
+        if let (Some(top), Some(inner)) = (&top_name, &inner_name)
+            && top.now() != inner.now()
+        {
+            preflight.unused("nodeGroupOptions.instanceProfileName", "The cluster's instanceProfileName wins.");
+        }
         let name_path = if top_name.is_some() { "instanceProfileName" } else { "nodeGroupOptions.instanceProfileName" };
         let by_name = top_name.clone().or(inner_name.clone()).map(|name| Named::with_id(&name, name_path));
 
@@ -120,7 +125,13 @@ impl NodeRoles {
                 ));
                 Roles::Generated
             }
-            _ => Roles::None,
+            _ => {
+                if users_profile.is_some() && args.role_mappings.is_none() && args.access_entries.is_none() {
+                    let problem = "The cluster admits no role for this profile, so the nodes may never join.";
+                    preflight.needs(Fix::AdmitProfileRole, path, problem);
+                }
+                Roles::None
+            }
         };
         if shape.default_group && matches!(profile, Profile::None) {
             let path = if given_roles { "instanceRoles" } else { "createInstanceRole" };

@@ -4,10 +4,10 @@ use crate::{
     aws::{self, iam},
     components::fargate::FargateOptions,
     inputs::{
-        Document, List, Maybe, Tags, Text,
+        Document, Held, List, Maybe, Tags, Text,
         choices::*,
         mirrored::{AccessScope, ObjectMeta},
-        named::{Held, Named},
+        named::Named,
     },
 };
 use pulumi_component::{

@@ -4,7 +4,7 @@ use super::options::AccessEntry;
 use crate::{
     aws::{self, autoscaling, ec2, eks, iam},
     components::vpc_cni::VpcCniAddon,
-    inputs::{Maybe, Tags, Text, choices::AuthenticationMode, mirrored::Encryption, named::Held},
+    inputs::{Held, Maybe, Tags, Text, choices::AuthenticationMode, mirrored::Encryption},
     kubernetes,
     node::args::AutoScalingArgs,
     subnets::Ids,
@@ -131,6 +131,8 @@ pub struct CoreData {
     pub access_entries: Option<Vec<AccessEntry>>,
     /// Their resources, in the same order.
     pub access_entry_resources: Option<Vec<Held<eks::AccessEntry>>>,
+    /// The names of their principals, in the same order. A preview knows these before it knows the ARNs.
+    pub access_entry_principals: Option<Vec<Text>>,
     /// The VPC CNI add-on.
     #[pulumi(schema = Option<VpcCni>)]
     pub vpc_cni: Option<Record>,

@@ -24,7 +24,7 @@ use crate::{
     inputs::{
         choices::{AccessEntryType, AuthenticationMode},
         filled,
-        named::{Names, role_arn},
+        named::role_arn,
         version_text,
     },
     node::{access::entry_type, auto_scaling::AutoScaling, self_managed::Owner},
@@ -116,9 +116,9 @@ impl Plan {
             preflight.check("windowsSupport", &os, move |path, os| check_windows_support(path, *os, supported));
         }
 
-        let entries = entries::Declared::plan(preflight, args, &shape, &existing.exists).await;
+        let entries = entries::DeclaredEntries::plan(preflight, args, &shape, &existing.exists).await;
         let covered = match &args.instance_role {
-            Some(role) => entries.covers(preflight, &role.id(&scope)).await,
+            Some(role) => entries.covers(preflight, role).await,
             None => false,
         };
         let kind = if shape.default_group { entry_type(&os) } else { AccessEntryType::Ec2Linux.into() };

@@ -3,11 +3,10 @@
 use super::{Cluster, options::StorageClass, shape::Shape};
 use crate::{
     inputs::{
-        Maybe,
+        Held, Maybe,
         choices::{ReclaimPolicy, VolumeBindingMode},
         filled, is_on,
         mirrored::ObjectMeta,
-        named::Held,
         or,
     },
     kubernetes,
@@ -42,6 +41,11 @@ pub fn plan(preflight: &mut Preflight, args: &Cluster, shape: &Shape) -> Map<Sto
             provisioner: Some(if shape.auto_mode { AUTO_MODE_PROVISIONER } else { "ebs.csi.aws.com" }.into()),
             ..StorageClass::default()
         };
+        if classes.get("gp3").is_some_and(|own| own.encrypted.is_none()) {
+            let problem = "This class takes the place of the encrypted one that comes with ebsCsiDriver.";
+            let finding = general::INPUT_WITHOUT_EFFECT.at("storageClasses.gp3", problem);
+            preflight.report([finding.remedy("Remove it, give it another key, or set its `encrypted`.")]);
+        }
         classes.entry("gp3".to_owned()).or_insert(class);
     }
     classes

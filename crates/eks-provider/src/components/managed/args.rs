@@ -66,6 +66,8 @@ pub struct ManagedNodeGroup {
     pub update_config: Maybe<UpdateConfig>,
     /// Whether and how EKS replaces unhealthy nodes.
     pub node_repair_config: Maybe<NodeRepair>,
+    /// Tags for the Auto Scaling group that EKS makes, which no other tags reach.
+    pub auto_scaling_group_tags: Option<Tags>,
     /// Tags for the group. Under an edition they reach its instances and volumes too, with the cluster's beneath them.
     pub tags: Option<Tags>,
 }

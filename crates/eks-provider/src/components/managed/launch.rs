@@ -1,17 +1,14 @@
 //! How a managed group's nodes are launched: by EKS alone, from the user's template, or from a generated one.
 
-use super::{ManagedNodeGroup, efa, own_template};
+use super::{ManagedNodeGroup, boot::check_image_toggle, efa, own_template};
 use crate::{
-    aws::{
-        ec2::{self, LaunchTemplate, Placement, PlacementGroup},
-        lookups::GetNodeGroup,
-    },
+    aws::ec2::{self, LaunchTemplate, Placement, PlacementGroup},
     facts::ClusterFacts,
     inputs::{
-        List, Maybe, Tags, Text, field, filled, is_on,
+        List, Maybe, Tags, Text, field, filled,
         mirrored::{GroupTemplate, RemoteAccess},
         named::ids,
-        parsed, tags, version_text,
+        nonempty, parsed, tags, version_text,
     },
     node::{
         Paths,
@@ -26,8 +23,7 @@ use crate::{
 };
 use eks_model::{
     edition::{Fix, Fixes},
-    image::{AmiType, OperatingSystem},
-    instance::Architecture,
+    image::OperatingSystem,
     rules::{self, NodeKind::Managed, launch_templates},
     user_data::Launcher,
 };
@@ -71,10 +67,6 @@ pub struct Launch {
     generated: Option<Generated>,
 }
 
-fn nonempty<T: pulumi_component::Data>(list: &Option<List<T>>) -> Option<List<T>> {
-    list.clone().filter(|list| list.now().is_none_or(|list| !list.is_empty()))
-}
-
 impl ManagedNodeGroup {
     /// The inputs that only a generated template can carry, each with whether it is set.
     fn template_inputs(&self) -> Vec<(&'static str, bool)> {
@@ -92,81 +84,51 @@ impl ManagedNodeGroup {
         [&self.node.bootstrap_inputs()[..], &self.node.volume_inputs(), &others].concat()
     }
 
-    /// The AMI type for a group without generated user data. `has_image` is none if EC2 does not say what the user's
-    /// template names.
-    async fn ami_type(
+    /// A generated template, without its image, its user data and what needs other children.
+    fn generate(
         &self,
         preflight: &mut Preflight,
         image: &Image,
         instances: &Instances,
-        has_image: &Output<Option<bool>>,
-    ) -> Output<Option<String>> {
+        reservation: Reservation,
+        inherited: Option<Tags>,
+    ) -> LaunchTemplate {
         let (paths, node) = (Paths::default(), &self.node);
-        if let Some(given) = filled(&node.ami_type) {
-            if given.now().is_none_or(|given| given.parse::<AmiType>().is_ok()) {
-                image.published(preflight, &paths, node, instances);
-            }
-            let custom = |given: &str| {
-                if given.eq_ignore_ascii_case(AmiType::CUSTOM) { AmiType::CUSTOM } else { given }.to_owned()
-            };
-            return given.map(move |given| {
-                Some(given.parse::<AmiType>().map_or_else(|_| custom(given), |ami| ami.as_str().to_owned()))
-            });
-        }
-        let (named, follows) = (node.operating_system.is_some(), preflight.has(Fix::AcceleratorImage));
-        // Left out, the type is EKS's default: x86_64 with no driver. It is sent only where that cannot do.
-        let needed = apply!(|types = instances.types, gpu = node.gpu| {
-            let driver = gpu.copied().unwrap_or_else(|| types.first().is_some_and(|first| first.accelerator().is_some()));
-            named || follows && driver || types.first().is_some_and(|first| first.architecture() == Architecture::Arm64)
-        });
-        if is_on(&node.gpu) {
-            check!(preflight, path = "gpu", |needed, has_image| match (needed, has_image) {
-                (_, Some(true)) => vec![
-                    rules::general::INPUT_WITHOUT_EFFECT.at(&path, "This has no effect. The template names the image.")
-                ],
-                (false, _) => vec![
-                    Fix::AcceleratorImage
-                        .missing(&path, "Without operatingSystem this has no effect: the image has no driver.")
-                ],
-                _ => Vec::new(),
-            });
-        }
-        match preflight.peek(has_image).await {
-            Some(Some(true)) => Output::default(),
-            Some(None) if !named => Output::default(),
-            None => needed.and_then(|needed| if *needed { Output::unknown() } else { Output::default() }),
-            _ => {
-                let ami = image.published(preflight, &paths, node, instances).map(|ami| Some(ami.as_str().to_owned()));
-                needed.and_then(|needed| if *needed { ami } else { Output::default() })
-            }
-        }
-    }
-
-    /// The user data and the image of a template that takes the bootstrap out of EKS's hands.
-    fn custom_boot(
-        &self,
-        preflight: &mut Preflight,
-        image: &Image,
-        instances: &Instances,
-        facts: &ClusterFacts,
-    ) -> (Bootstrap, Text) {
-        let (paths, node) = (Paths::default(), &self.node);
-        let bootstrap = match filled(&self.user_data) {
-            Some(text) => {
-                node.bootstrap_inputs().into_iter().for_each(|input| preflight.exclusive([input, ("userData", true)]));
-                Bootstrap::verbatim(preflight, "userData".to_owned(), text, &image.os)
-            }
-            None => Bootstrap::generated(preflight, &paths, node, (&self.plain_taints(), &None), &image.os, facts),
+        let disk_size = self.disk_size.clone().filter(|size| size.now() != Some(&0));
+        preflight.exclusive([
+            ("diskSize", disk_size.is_some()),
+            ("nodeRootVolumeSize", node.node_root_volume_size.is_some()),
+        ]);
+        let sized = crate::node::args::NodeArgs {
+            node_root_volume_size: node.node_root_volume_size.clone().or(disk_size),
+            ..node.clone()
         };
-        let release = filled(&node.release_version);
-        if release.is_some() && image.own.is_none() {
-            preflight.needs(
-                Fix::PinRelease,
-                "releaseVersion",
-                "With custom user data this is dropped, and the nodes follow the newest image.",
-            );
+        let volume_paths = Paths {
+            moved: self.disk_size.iter().map(|_| ("nodeRootVolumeSize", "diskSize")).collect(),
+            ..paths.clone()
+        };
+        let volumes =
+            Volumes::plan(preflight, &volume_paths, Managed, &sized, &self.template.node_root_volume_kms_key_id, image);
+        if filled(&self.user_data).is_some() && image.own.is_some() && !volumes.is_wanted() {
+            let system =
+                [("amiType", filled(&node.ami_type).is_some()), ("operatingSystem", node.operating_system.is_some())];
+            for (input, _) in system.into_iter().filter(|(_, set)| *set) {
+                preflight.unused(input, "amiId and userData decide how the nodes start.");
+            }
         }
-        (bootstrap, image.id(preflight, &paths, node, instances, &release.filter(|_| preflight.has(Fix::PinRelease))))
+        let v2_only = self.enable_imds_v2.clone().or_else(|| preflight.has(Fix::Imdsv2).then(|| true.into()));
+        let first = instances.first().map(|name| Some(name.clone()));
+        LaunchTemplate {
+            instance_type: reservation.is_block.and_then(|is_block| if *is_block { first } else { Output::default() }),
+            key_name: filled(&field(&self.remote_access, |access| &access.ec2_ssh_key)),
+            block_device_mappings: volumes.is_wanted().then(|| volumes.for_template()),
+            instance_market_options: reservation.market(),
+            capacity_reservation_specification: reservation.specification,
+            metadata_options: metadata_options(preflight, &paths, node, v2_only),
+            tag_specifications: tag_specifications(tags::merge([&inherited, &self.template.instance_tags]), &None),
+            tags: inherited,
+            ..LaunchTemplate::default()
+        }
     }
 }
 
@@ -193,7 +155,8 @@ impl Launch {
         let verbatim = filled(&args.user_data).is_some();
         let custom = generates && (CUSTOM_INPUTS.iter().any(present) || verbatim || filled(&node.ami_id).is_some());
 
-        let image = Image::plan(preflight, &paths, (Managed, custom && !verbatim), node, instances, facts);
+        let mut image = Image::plan(preflight, &paths, (Managed, custom && !verbatim), node, instances, facts);
+        image.sends_version = args.launch_template.is_none() || node.version.is_some();
         let (efa_cards, subnet_ids) = match efa::plan(preflight, args, instances, &subnet_ids) {
             Some((cards, in_zone)) => (Some(cards), in_zone),
             None => (None, subnet_ids),
@@ -241,55 +204,16 @@ impl Launch {
         }
 
         check_image_toggle(preflight, args, custom, &group.ami_type);
-        let (bootstrap, image_id) = custom.then(|| args.custom_boot(preflight, &image, instances, facts)).unzip();
-        let disk_size = args.disk_size.clone().filter(|size| size.now() != Some(&0));
-        preflight.exclusive([
-            ("diskSize", disk_size.is_some()),
-            ("nodeRootVolumeSize", node.node_root_volume_size.is_some()),
-        ]);
-        let sized = crate::node::args::NodeArgs {
-            node_root_volume_size: node.node_root_volume_size.clone().or(disk_size),
-            ..node.clone()
-        };
-        let volume_paths = Paths {
-            moved: args.disk_size.iter().map(|_| ("nodeRootVolumeSize", "diskSize")).collect(),
-            ..paths.clone()
-        };
-        let volumes = Volumes::plan(
-            preflight,
-            &volume_paths,
-            Managed,
-            &sized,
-            &args.template.node_root_volume_kms_key_id,
-            &image,
-        );
-        if verbatim && image.own.is_some() && !volumes.is_wanted() {
-            let system =
-                [("amiType", filled(&node.ami_type).is_some()), ("operatingSystem", node.operating_system.is_some())];
-            for (input, _) in system.into_iter().filter(|(_, set)| *set) {
-                preflight.unused(input, "amiId and userData decide how the nodes start.");
-            }
-        }
         let reservation = Reservation::plan(preflight, &paths, &args.template, block_by_type(args));
-        let v2_only = args.enable_imds_v2.clone().or_else(|| preflight.has(Fix::Imdsv2).then(|| true.into()));
+        group.is_block = reservation.is_block.clone();
+        let (bootstrap, image_id) = custom.then(|| args.custom_boot(preflight, &image, instances, facts)).unzip();
+        let image_id = image_id.map(|id| id.with(&facts.veil));
+        let template =
+            LaunchTemplate { image_id, ..args.generate(preflight, &image, instances, reservation, inherited) };
         let extra_group_ids = nonempty(&node.extra_node_security_groups).map(|groups| ids(&scope, &groups));
         preflight.check("extraNodeSecurityGroups", &extra_group_ids, |path, ids| {
             rules::security_groups::check_node_count(path, ids.len() + 1)
         });
-        let first = instances.first().map(|name| Some(name.clone()));
-        let template = LaunchTemplate {
-            image_id: image_id.map(|id| id.with(&facts.veil)),
-            instance_type: reservation.is_block.and_then(|is_block| if *is_block { first } else { Output::default() }),
-            key_name: filled(&field(&args.remote_access, |access| &access.ec2_ssh_key)),
-            block_device_mappings: volumes.is_wanted().then(|| volumes.for_template()),
-            instance_market_options: reservation.market(),
-            capacity_reservation_specification: reservation.specification,
-            metadata_options: metadata_options(preflight, &paths, node, v2_only),
-            tag_specifications: tag_specifications(tags::merge([&inherited, &args.template.instance_tags]), &None),
-            tags: inherited,
-            ..LaunchTemplate::default()
-        };
-        group.is_block = reservation.is_block;
         let ssh_sources = nonempty(&field(&args.remote_access, |access| &access.source_security_group_ids));
         let generated =
             Generated { template, bootstrap, extra_group_ids, ssh_sources, efa_cards, group_tags: group_tags.clone() };
@@ -335,33 +259,6 @@ impl Launch {
             Some(GroupTemplate { id: Some(template.id()), name: None, version: template.text("latestVersion") }.into());
         group
     }
-}
-
-/// Warns where the generated template of a running group gains or loses its image, which EKS cannot update.
-fn check_image_toggle(
-    preflight: &mut Preflight,
-    args: &ManagedNodeGroup,
-    has_image: bool,
-    ami_type: &Output<Option<String>>,
-) {
-    let scope = preflight.scope.clone();
-    let running = scope.previous_outputs().find::<String>("nodeGroup.id").detached();
-    let running = running.and_then(move |id| match id.as_ref().and_then(|id| id.split_once(':')) {
-        Some((cluster, name)) => {
-            scope.advise(GetNodeGroup { cluster_name: cluster.into(), node_group_name: name.into() })
-        }
-        None => Output::default(),
-    });
-    let inputs = [("userData", args.user_data.is_some()), ("amiId", args.node.ami_id.is_some())];
-    let cause = args.node.bootstrap_inputs().into_iter().chain(inputs).find(|(_, set)| *set);
-    // A group that is sent another AMI type is replaced.
-    check!(preflight, path = cause.map_or("amiId", |(input, _)| input), |running, ami_type| {
-        let updated = running.iter().filter(|running| !running.launch_templates.is_empty() && ami_type.is_none());
-        let had_image = updated.map(|running| running.ami_type == AmiType::CUSTOM);
-        had_image
-            .flat_map(|had_image| rules::changes::check_template_image_ahead(&path, had_image, has_image))
-            .collect()
-    });
 }
 
 fn block_by_type(args: &ManagedNodeGroup) -> Output<bool> {

@@ -1,6 +1,7 @@
 //! `eks:index:ManagedNodeGroup`.
 
 mod args;
+mod boot;
 mod checks;
 mod efa;
 mod launch;
@@ -16,8 +17,9 @@ use crate::{
     },
     facts::{ClusterFacts, ClusterInput},
     inputs::{
-        List, Maybe, Tags, Text, choices::CapacityType, field, filled, mirrored::ScalingConfig, named::Held, tags,
+        Held, List, Maybe, Tags, Text, choices::CapacityType, field, filled, mirrored::ScalingConfig, nonempty, tags,
     },
+    naming::short_hash,
     node::{DEFAULT_INSTANCE_TYPE, GroupSizes, Paths, instances::Instances, placement, template},
     preflight::{Preflight, check},
     subnets::Ids,
@@ -90,23 +92,26 @@ impl ManagedNodeGroup {
     }
 
     /// The tags for the Auto Scaling group that EKS makes, each with the name of its resource.
-    async fn autoscaler_tags(&self, preflight: &mut Preflight, facts: &ClusterFacts) -> Vec<(String, (Text, Text))> {
-        if self.node.cluster_autoscaler != Some(true) {
-            return Vec::new();
+    async fn scaling_group_tags(&self, preflight: &mut Preflight, facts: &ClusterFacts) -> Vec<(String, (Text, Text))> {
+        let mut given = self.auto_scaling_group_tags.clone();
+        tags::check(preflight, "autoScalingGroupTags", &given, &None, &[]);
+        let (mut all, path) = (Vec::new(), if given.is_some() { "autoScalingGroupTags" } else { "labels" });
+        if self.node.cluster_autoscaler == Some(true) {
+            let names = ["autoscaler-enabled", "autoscaler-cluster"].map(str::to_owned);
+            all.extend(names.into_iter().zip(template::discovery_tags(&facts.name)));
+            given =
+                tags::merge([&Some(template::scale_from_zero_tags(&self.node.labels, &self.plain_taints())), &given]);
         }
-        let hints = template::scale_from_zero_tags(&self.node.labels, &self.plain_taints());
-        let hint = |(key, value): (String, Text)| {
-            let secret = hints.marks().is_some_and(|marks| marks.secret);
-            let name = key.trim_start_matches(eks_model::scaling::AUTOSCALER_PREFIX);
-            (
-                if secret { crate::naming::short_hash(name) } else { name.to_owned() },
-                (Text::from(key).with(&hints), value),
-            )
-        };
-        let decided = preflight.decide("labels", &hints).await.unwrap_or_default();
-        let discovery =
-            ["enabled", "cluster"].map(str::to_owned).into_iter().zip(template::discovery_tags(&facts.name));
-        discovery.chain(decided.into_iter().map(hint)).collect()
+        let Some(given) = given else { return all };
+        for (key, value) in preflight.decide(path, &given).await.unwrap_or_default() {
+            let hint = key.strip_prefix(eks_model::scaling::AUTOSCALER_PREFIX);
+            let (kind, name) = hint.map_or(("tag", key.as_str()), |hint| ("autoscaler", hint));
+            let secret = given.marks().is_some_and(|marks| marks.secret);
+            let name = format!("{kind}-{}", if secret { short_hash(name) } else { name.to_owned() });
+            all.retain(|(earlier, _)| *earlier != name);
+            all.push((name, (Text::from(key).with(&given), value)));
+        }
+        all
     }
 }
 
@@ -114,7 +119,7 @@ fn tag_auto_scaling_group(scope: &Scope, group: &Record, tags: Vec<(String, (Tex
     for (name, (key, value)) in tags {
         let autoscaling_group_name = group.text("resources.0.autoscalingGroups.0.name");
         let tag = autoscaling::Tag { autoscaling_group_name, tag: GroupTag { key, value, propagate_at_launch: false } };
-        scope.add(&format!("autoscaler-{name}"), tag);
+        scope.add(&name, tag);
     }
 }
 
@@ -127,7 +132,7 @@ impl Component for ManagedNodeGroup {
         let facts = self.resolve_cluster(&mut preflight);
         // The user's template may name a type itself.
         let default_type = self.launch_template.is_none().then(|| Text::from(DEFAULT_INSTANCE_TYPE));
-        let given_types = self.instance_types.clone().filter(|types| types.now().is_none_or(|types| !types.is_empty()));
+        let given_types = nonempty(&self.instance_types);
         let types: List<String> = given_types.unwrap_or_else(|| default_type.into_iter().collect::<Vec<_>>().into());
         let instances = Instances::listed(&mut preflight, "instanceTypes".to_owned(), &types, &facts);
         let inherited = tags::everywhere(preflight.fixes(), &facts.tags(&mut preflight, "tags").await);
@@ -136,7 +141,7 @@ impl Component for ManagedNodeGroup {
         let launch = Launch::plan(&mut preflight, &self, &instances, (subnet_ids, &group_tags), &facts).await;
         let role = role::NodeRole::plan(&mut preflight, &self, &launch.image, &group_tags, &facts).await;
         let scaling_config = self.sizes(&mut preflight);
-        let autoscaler_tags = self.autoscaler_tags(&mut preflight, &facts).await;
+        let scaling_group_tags = self.scaling_group_tags(&mut preflight, &facts).await;
         checks::check(&mut preflight, &self, &inherited, &launch, &facts);
         let fixes = preflight.conclude().await?;
 
@@ -176,7 +181,7 @@ impl Component for ManagedNodeGroup {
         };
         let ignored = self.template.ignores_desired_size(&self.node).then_some("scalingConfig.desiredSize");
         let group = scope.child(scope.name(), group).after(&admitted).ignoring(ignored).register();
-        tag_auto_scaling_group(&scope, &group, autoscaler_tags);
+        tag_auto_scaling_group(&scope, &group, scaling_group_tags);
         Ok(Outputs { node_group: Held::of(&group), node_role_arn, placement_group_name: launched.placement_group_name })
     }
 }

@@ -8,7 +8,10 @@ use crate::{
         named::{Named, Names, role_arn, role_name},
         parsed,
     },
-    node::{access::check_cluster_side, image::Image},
+    node::{
+        access::{check_cluster_side, check_entry_maker, claim_for_eks},
+        image::Image,
+    },
     preflight::{Preflight, check},
     role::{RoleDefaults, RoleSpec},
 };
@@ -51,10 +54,12 @@ impl NodeRole {
             if *known && !listed { rules::access::check_unlisted_managed_role(&path, shown, *mode) } else { Vec::new() }
         });
         let role_as_arn: Output<Arn> = parsed(&arn);
+        preflight.check(path, &role_as_arn, general::check_role);
         check!(preflight, path = path, |role = role_as_arn, cluster = facts.arn| {
             [general::check_partition(&path, role, &cluster.partition), general::check_account(&path, role, &cluster.account)].concat()
         });
         check_cluster_side(preflight, (path, &image.path), &name, &image.os, facts);
+        check_entry_maker(preflight, path, &name, true, facts);
         Self::Given { arn, name }
     }
 
@@ -83,7 +88,8 @@ impl NodeRole {
         match self {
             Self::Given { arn, name } => (arn.with(&facts.veil), facts.entry_of(&name).with(&facts.ready)),
             Self::Own(role, defaults) => {
-                (role_arn(scope, &role.register(scope, "nodeRole", &defaults)), facts.ready.clone())
+                let role = role.register(scope, "nodeRole", &defaults);
+                (role_arn(scope, &role).with(&claim_for_eks(scope, &role.id(scope), facts)), facts.ready.clone())
             }
         }
     }

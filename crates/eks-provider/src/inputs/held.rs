@@ -1,0 +1,61 @@
+//! A resource as an output, or as an input that nothing else can stand for.
+
+use super::named::{Kind, Named};
+use pulumi_component::{
+    Decode, Decoder, Describe, Encode, Encoder, Marks, Output, Record, Resource, Value,
+    schema::{Json, Types},
+};
+use std::marker::PhantomData;
+
+/// An output that is a resource of type `R`, or its id where the program gave no more than that.
+pub struct Held<R>(Output<Value>, PhantomData<R>);
+
+impl<R> Clone for Held<R> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<R> Held<R> {
+    pub fn of(resource: &Record) -> Self {
+        Self(resource.value().clone(), PhantomData)
+    }
+}
+
+impl<K: Kind> Held<K> {
+    pub fn named(named: &Output<Named<K>>) -> Self {
+        Self(named.map(|named| named.encode(&mut Encoder::default())), PhantomData)
+    }
+
+    pub fn list(list: &super::List<Named<K>>) -> Output<Vec<Self>> {
+        list.map(|items| items.iter().map(Self::named).collect())
+    }
+}
+
+impl<R: Send + Sync + 'static> Encode for Held<R> {
+    fn encode(&self, encoder: &mut Encoder) -> Value {
+        self.0.encode(encoder)
+    }
+}
+
+impl<R: Resource> Describe for Held<R> {
+    fn describe(types: &mut Types) -> Json {
+        let package = R::TYPE.strip_prefix("pulumi:providers:");
+        let place =
+            package.map_or_else(|| format!("resources/{}", R::TYPE.replace('/', "%2F")), |_| "provider".to_owned());
+        let package = package.or(R::TYPE.split(':').next()).unwrap_or_default();
+        types.external(format!("/{package}/v{}/schema.json#/{place}", R::VERSION))
+    }
+}
+
+/// An input that must be the resource itself.
+impl<R: Resource> Decode for Held<R> {
+    fn decode(value: &Value, decoder: &mut Decoder) -> Option<Self> {
+        match value {
+            Value::Reference(reference) if reference.urn.type_token() == R::TYPE => {
+                Some(Self(Output::new(Some(value.clone()), Marks::default()), PhantomData))
+            }
+            _ => decoder.expected(&format!("a resource of type {}", R::TYPE), value),
+        }
+    }
+}

@@ -4,7 +4,17 @@ import json
 
 from checks import Checks, deploy
 from harness import tags_of
-from holdings import access_entries, addons, attached_groups, image_of, launch_settings, node_group, ports_open, primary_group, user_data
+from holdings import (
+    access_entries,
+    addons,
+    attached_groups,
+    image_of,
+    launch_settings,
+    node_group,
+    ports_open,
+    primary_group,
+    user_data,
+)
 from networks import make_network, subnets_of
 from roles import NODE_POLICIES, Role, make_node_profile
 

@@ -18,3 +18,10 @@ def test_one_preview_names_all_three_mistakes(sandbox):
     assert printed == RECORD.read_text(), f"if the change is wanted, run: {REFRESH}"
     assert all(f"[{code}]" in printed for code in ("invalid-service-range", "image-architecture", "sizes-out-of-order"))
     assert [step for step in preview.steps if step.type.startswith("aws:")] == []
+
+
+def test_the_readme_shows_that_preview():
+    readme = " ".join((REPOSITORY / "README.md").read_text().split())
+    problems = [line.strip() for line in RECORD.read_text().splitlines() if "- property" in line]
+    assert len(problems) == 3
+    assert [problem for problem in problems if problem not in readme] == []

@@ -20,7 +20,7 @@ pub async fn item_names(preflight: &mut Preflight, items: &[Text]) -> Vec<Option
     for (index, item) in items.iter().enumerate() {
         let value = preflight.peek(item).await;
         let name = match &value {
-            Some(value) if item.marks().is_some_and(|marks| marks.secret) => short_hash(value),
+            Some(value) if item.is_secret() => short_hash(value),
             Some(value) => format!("{}-{}", value.rsplit(['/', ':']).next().unwrap_or(value), short_hash(value)),
             None => index.to_string(),
         };

@@ -243,7 +243,7 @@ impl Preflight {
                     continue;
                 }
             };
-            let secret = check.findings.marks().is_some_and(|marks| marks.secret);
+            let secret = check.findings.is_secret();
             for finding in
                 findings.into_iter().map(|finding| if secret { finding.redacted(&check.path) } else { finding })
             {

@@ -12,7 +12,7 @@ pub type Ids = Output<Vec<String>>;
 
 /// `text` as a lookup's argument: as secret as its source, but not waiting for the source's resources to exist.
 pub fn argument<T: Data>(text: &str, source: &Output<T>) -> Text {
-    let secret = source.marks().is_some_and(|marks| marks.secret);
+    let secret = source.is_secret();
     Output::new(Some(text.to_owned()), Marks { secret, ..Marks::default() })
 }
 
@@ -90,7 +90,7 @@ fn exposure(
     let secret = own.clone();
     let table = own.and_then(move |table| match table {
         // The reason is withheld for a secret id, so a missing table cannot be told from a failure.
-        Err(reason) if is_not_found(reason) || secret.marks().is_some_and(|marks| marks.secret) => main,
+        Err(reason) if is_not_found(reason) || secret.is_secret() => main,
         _ => table.clone().into(),
     });
     table.map(|table| {

@@ -137,6 +137,19 @@ impl<T: Data> Output<T> {
         Some(&self.cell.peek()?.marks)
     }
 
+    /// Whether the output has settled as a secret.
+    pub fn is_secret(&self) -> bool {
+        self.marks().is_some_and(|marks| marks.secret)
+    }
+
+    /// An output that is always known: the value, or none in the place of an unknown one.
+    pub fn if_known(&self) -> Output<Option<T>>
+    where
+        T: Clone,
+    {
+        self.map_unknown(|value| value.cloned())
+    }
+
     /// Waits for the output, then gives [`now`](Self::now).
     pub async fn settle(&self) -> Result<Option<&T>> {
         self.cell.clone().wait().await?;

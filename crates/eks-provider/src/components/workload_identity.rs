@@ -269,8 +269,7 @@ impl Component for ServiceAccountRole {
         let (mut role, defaults) = args.plan(&mut preflight, &facts, true).await;
         let declared = facts.core.at("oidcProvider");
         if preflight.peek(declared.value()).await == Some(pulumi_component::Value::Null) {
-            let found =
-                scope.attempt(GetOidcProvider { url: facts.issuer.clone() }).map_unknown(|found| found.cloned());
+            let found = scope.attempt(GetOidcProvider { url: facts.issuer.clone() }).if_known();
             check!(preflight, path = "cluster", |found, known = facts.has_core()| {
                 let missing = found.as_ref().map_or(*known, |found| found.as_ref().is_err_and(|reason| *known || is_not_found(reason)));
                 pod_identity::check_oidc_provider(&path, !missing)

@@ -19,22 +19,18 @@ pub struct DeclaredEntry {
     pub kind: Option<String>,
 }
 
-fn known(text: &Text) -> Output<Option<String>> {
-    text.map_unknown(|text| text.cloned())
-}
-
 impl ClusterFacts {
     /// The names of the cluster's instance roles, each unless it is unknown.
     pub fn instance_role_names(&self, scope: &Scope) -> Output<Vec<Option<String>>> {
         let scope = scope.clone();
         let roles: List<Named<iam::Role>> = self.core.find("instanceRoles").or(Output::default());
-        roles.and_then(move |roles| Output::all(roles.iter().map(|role| known(&role.id(&scope)))))
+        roles.and_then(move |roles| Output::all(roles.iter().map(|role| role.id(&scope).if_known())))
     }
 
     /// Whether `aws-auth` has a row for the role. It is unknown while that depends on an unknown name.
     pub fn maps_role(&self, scope: &Scope, name: &Text) -> Output<bool> {
-        let rows = known(&self.core.text("eksNodeAccess.data.mapRoles"));
-        let verdict = apply!(|name = known(name), listed = self.instance_role_names(scope), rows| match name {
+        let rows = self.core.text("eksNodeAccess.data.mapRoles").if_known();
+        let verdict = apply!(|name = name.if_known(), listed = self.instance_role_names(scope), rows| match name {
             Some(name) if listed.iter().flatten().any(|listed| listed == name) => Some(true),
             Some(name) if rows.as_ref().is_some_and(|rows| rows.contains(&format!("/{name}\n"))) => Some(true),
             Some(_) if listed.iter().all(Option::is_some) => Some(false),
@@ -45,10 +41,10 @@ impl ClusterFacts {
 
     /// The declared access entries.
     pub fn declared_entries(&self) -> Output<Vec<DeclaredEntry>> {
-        let account = known(&self.arn.map(|arn| arn.account.clone()));
+        let account = self.arn.map(|arn| arn.account.clone()).if_known();
         let names = self.core.find::<Vec<Text>>("accessEntryPrincipals").or(Output::default());
         let entry = move |(entry, name): (&Record, Text)| {
-            apply!(|arn = known(&entry.text("principalArn")), kind = known(&entry.text("type")), name = known(&name), account| {
+            apply!(|arn = entry.text("principalArn").if_known(), kind = entry.text("type").if_known(), name = name.if_known(), account| {
                 let local = may_be_role_of(arn.as_ref().and_then(|arn| arn.parse().ok()).as_ref(), account.as_deref());
                 // A user, or a role of another account, goes by its whole ARN, which is no role's name.
                 let stated = arn.as_ref().and_then(|arn| if local { arn.rsplit('/').next() } else { Some(arn) });
@@ -65,7 +61,7 @@ impl ClusterFacts {
     /// Orders a step after the role's access entry, if the cluster declares one.
     pub fn entry_of(&self, name: &Text) -> Output<()> {
         let resources = self.core.at("accessEntryResources").items();
-        let steps = apply!(|name = known(name), entries = self.declared_entries(), resources| {
+        let steps = apply!(|name = name.if_known(), entries = self.declared_entries(), resources| {
             let may_match = |entry: &DeclaredEntry| entry.name.is_none() || name.is_none() || entry.name == *name;
             Output::all(entries.iter().zip(resources).filter(|(entry, _)| may_match(entry)).map(|(_, entry)| entry.done()))
         });

@@ -1,6 +1,6 @@
 //! A `core` as a YAML stack exports it: with an empty object in the place of each resource.
 
-use pulumi_component::{Map, Value};
+use pulumi_component::Value;
 
 /// Whether this is what is left of a resource.
 pub fn is_hollow(value: &Value) -> bool {
@@ -24,7 +24,7 @@ fn pruned(value: &Value) -> Value {
     match value {
         Value::Map(fields) => {
             let kept = fields.iter().filter(|(_, field)| !is_hollow(field));
-            Value::Map(kept.map(|(key, field)| (key.clone(), pruned(field))).collect::<Map<_>>())
+            Value::Map(kept.map(|(key, field)| (key.clone(), pruned(field))).collect())
         }
         Value::List(items) => {
             Value::List(items.iter().map(|item| if is_hollow(item) { Value::Unknown } else { pruned(item) }).collect())
@@ -39,6 +39,6 @@ pub fn restore(core: &Value) -> Option<Value> {
     let Value::Map(mut fields) = pruned(core) else { return None };
     fields.insert("cluster".to_owned(), cluster_name(core)?);
     // These hold no name, and would only make what waits for them unknown.
-    fields.retain(|key, _| key != "accessEntryResources");
+    fields.remove("accessEntryResources");
     Some(Value::Map(fields))
 }

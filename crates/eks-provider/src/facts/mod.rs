@@ -184,7 +184,7 @@ fn declared_until_known<T: pulumi_component::Data + Clone>(
     declared: &Output<Option<T>>,
 ) -> Output<T> {
     let declared = declared.or(Output::unknown());
-    reported.map_unknown(|reported| reported.cloned()).or(declared)
+    reported.if_known().or(declared)
 }
 
 /// Nothing, as a secret if anything in `record` is one.

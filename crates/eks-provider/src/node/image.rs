@@ -182,7 +182,7 @@ impl Image {
     ) -> Output<AmiType> {
         let ami = preflight.require(&self.path, &self.wanted);
         let version = parsed::<KubernetesVersion>(&self.version);
-        let (version, is_sent) = (version.map_unknown(|version| version.copied()), self.sends_version);
+        let (version, is_sent) = (version.if_known(), self.sends_version);
         check!(preflight, path = &self.path, |ami, version| match version
             .filter(|_| is_sent || ami.last_version().is_none())
         {

@@ -55,7 +55,7 @@ impl GroupSizes {
     pub fn plan(preflight: &mut Preflight, given: [(String, &Maybe<i64>); 3], desired_applies: bool) -> Self {
         let [min, desired, max] = given.each_ref().map(|(_, size)| (*size).clone());
         let paths = given.map(|(path, _)| path);
-        let seen = |size: &Maybe<i64>| size.as_ref().map(|size| size.map_unknown(|size| size.copied()));
+        let seen = |size: &Maybe<i64>| size.as_ref().map(|size| size.if_known());
         let (low, middle, high) = (seen(&min), seen(&desired).filter(|_| desired_applies), seen(&max));
         check!(preflight, _path = &paths[0], |low, middle, high| {
             let sized = |index: usize, size: Option<&Option<i64>>| Some((paths[index].as_str(), (*size?)?));

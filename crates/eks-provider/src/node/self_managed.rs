@@ -110,7 +110,7 @@ fn either<K: crate::inputs::named::Kind>(
 fn taints(preflight: &mut Preflight, path: &str, given: &Maybe<Map<Output<Taint>>>) -> Maybe<Vec<user_data::Taint>> {
     let given = given.as_ref()?;
     for (key, taint) in given.now().into_iter().flatten() {
-        let at = if given.marks().is_some_and(|marks| marks.secret) { path.to_owned() } else { key_path(path, key) };
+        let at = if given.is_secret() { path.to_owned() } else { key_path(path, key) };
         preflight.check(&at, &Text::from(key.as_str()).with(given), |path, key| {
             scheduling::check_taint_key(path, key, KIND)
         });

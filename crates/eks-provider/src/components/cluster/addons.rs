@@ -77,16 +77,12 @@ fn wants_coredns(preflight: &mut Preflight, args: &Cluster, shape: &Shape) -> bo
             "corednsAddonOptions.version",
             "Without a default group the add-on is off, unless `enabled` is true.",
         )),
-        (false, false, _) if options.addon.is_described() => {
-            preflight.unused("corednsAddonOptions", "The add-on is turned off.");
-            None
-        }
         _ => None,
     };
     if let Some((path, problem)) = problem {
         preflight.needs(Fix::CorednsPlacement, path, problem);
     }
-    if preflight.has(Fix::CorednsPlacement) && !exact && options.addon.is_described() {
+    if !exact && (!compatible || preflight.has(Fix::CorednsPlacement)) && options.addon.is_described() {
         preflight.unused("corednsAddonOptions", "The add-on is turned off.");
     }
     if preflight.has(Fix::CorednsPlacement) { exact } else { compatible }

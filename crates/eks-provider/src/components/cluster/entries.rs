@@ -13,7 +13,7 @@ use crate::{
         field,
         mirrored::AccessScope,
         named::{Named, Names, role_arn, role_name},
-        ordered, parsed, tags,
+        nonempty, ordered, parsed, tags,
     },
     naming::item_names,
     preflight::{Preflight, check, items},
@@ -55,11 +55,9 @@ pub fn of_nodes(principal_arn: Text, kind: Output<AccessEntryType>) -> AccessEnt
 
 fn check_entry(preflight: &mut Preflight, path: &str, entry: &AccessEntry) {
     let kind = apply!(|kind = entry.r#type| kind.map_or(EntryType::Standard, |kind| kind.model()));
-    let filled_groups =
-        entry.kubernetes_groups.iter().any(|groups| groups.now().is_none_or(|groups| !groups.is_empty()));
     let settings = [
         ("username", Setting::Username, crate::inputs::filled(&entry.username).is_some()),
-        ("kubernetesGroups", Setting::Groups, filled_groups),
+        ("kubernetesGroups", Setting::Groups, nonempty(&entry.kubernetes_groups).is_some()),
         ("accessPolicies", Setting::Policies, entry.access_policies.iter().any(|policies| !policies.is_empty())),
     ];
     for (name, setting, _) in settings.into_iter().filter(|(.., set)| *set) {
@@ -117,7 +115,7 @@ fn check_principals(
             principal,
             &caller.account_id
         ));
-        let exists = exists.map_unknown(|exists| exists.copied());
+        let exists = exists.if_known();
         check!(preflight, path = path, |principal, creator, exists, is_admin = args.bootstrap_cluster_creator_admin_permissions| {
             let findings = entries::check_implicit(&path, principal, creator, *exists).into_iter().filter(|_| is_admin != Some(&false));
             findings.map(|finding| finding.remedy("Remove it, or set `bootstrapClusterCreatorAdminPermissions: false`.")).collect()

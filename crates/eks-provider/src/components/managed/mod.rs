@@ -106,7 +106,7 @@ impl ManagedNodeGroup {
         for (key, value) in preflight.decide(path, &given).await.unwrap_or_default() {
             let hint = key.strip_prefix(eks_model::scaling::AUTOSCALER_PREFIX);
             let (kind, name) = hint.map_or(("tag", key.as_str()), |hint| ("autoscaler", hint));
-            let secret = given.marks().is_some_and(|marks| marks.secret);
+            let secret = given.is_secret();
             let name = format!("{kind}-{}", if secret { short_hash(name) } else { name.to_owned() });
             all.retain(|(earlier, _)| *earlier != name);
             all.push((name, (Text::from(key).with(&given), value)));

@@ -54,7 +54,7 @@ pub fn check(
             .clone()
             .filter(|found| *version == found.latest_version.to_string() || follows && version == "$Latest"))
     };
-    let likely = used(true).map_unknown(|used| used.cloned()).or(found.clone());
+    let likely = used(true).if_known().or(found.clone());
 
     // The latest version of a template of this stack may be one that the update is about to make.
     let may_change = preflight.scope.stack().preview && !given_marks.dependencies.is_empty();

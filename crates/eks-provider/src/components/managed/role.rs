@@ -45,11 +45,8 @@ impl NodeRole {
             preflight.unused("permissionsBoundary", "The group makes no role, as it is given one.");
         }
         let arn = role_arn(&scope, &role);
-        let name = role.id(&scope).map_unknown(|name| name.cloned()).or(role_name(&scope, &arn));
-        let shown = arn
-            .map_unknown(|arn| arn.cloned())
-            .or(name.clone())
-            .map_unknown(|text| text.cloned().unwrap_or("this role".to_owned()));
+        let name = role.id(&scope).if_known().or(role_name(&scope, &arn));
+        let shown = arn.if_known().or(name.clone()).map_unknown(|text| text.cloned().unwrap_or("this role".to_owned()));
         check!(preflight, path = path, |shown, mode = facts.mode, known = facts.has_core(), listed = facts.maps_role(&scope, &name)| {
             if *known && !listed { rules::access::check_unlisted_managed_role(&path, shown, *mode) } else { Vec::new() }
         });
